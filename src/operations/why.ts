@@ -1,7 +1,8 @@
 /** The `why` operation, which names the sessions behind a commit, a file or a line. */
 import { basename } from "pathe";
 import { teammateFinder } from "../projects/author.ts";
-import type { GitCommit } from "../provenance/links.ts";
+import type { GitCommit } from "../provenance/evidence.ts";
+import { ownPullRequestTest } from "../provenance/own_pull_requests.ts";
 import { openRepository, type Repository } from "../provenance/repository.ts";
 import { type FileTarget, resolveTarget } from "../provenance/target.ts";
 import {
@@ -48,9 +49,13 @@ export function repositoryOf({ context, project: { checkout } }: Call): Reposito
   return checkout?.commonDir && !context.visitor ? openRepository(context, checkout) : undefined;
 }
 
-export function sessionSourceOf({ context, project }: Call): SessionSource {
+function sessionSourceOf({ context, project }: Call): SessionSource {
+  const { checkout } = project;
+  const isOwn = checkout?.commonDir ? ownPullRequestTest(context.env, checkout) : () => true;
   return {
-    activities: (query) => memoryOf(context).run(activitiesOperation, project, query),
+    activities: async (query) =>
+      (await memoryOf(context).run(activitiesOperation, project, query))
+        .map((activity) => ({ ...activity, pullRequests: activity.pullRequests.filter(isOwn) })),
     teammate: teammateFinder(context, project),
   };
 }

@@ -1,5 +1,5 @@
 /** Tells whose edits can explain a commit. */
-import type { GitCommit } from "./links.ts";
+import type { GitCommit } from "./evidence.ts";
 
 /**
  * The user's edits explain only the user's commits, and a teammate's edits only other people's.

@@ -9,7 +9,7 @@ import { exists } from "../system/files.ts";
 import { gitFailure, type GitResult, nulSeparated, tryGit } from "../system/git.ts";
 import { isoTime } from "../system/time.ts";
 import { toNfc } from "../text/globs.ts";
-import { type GitCommit, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "./links.ts";
+import { type GitCommit, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "./evidence.ts";
 
 const GIT_TIMEOUT_MS = 20_000;
 const MAX_ANCESTORS = 3000;

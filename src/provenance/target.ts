@@ -5,7 +5,7 @@ import { type Environment, isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { realPath, statOf } from "../system/files.ts";
 import { oneLine } from "../text/sanitise.ts";
-import type { GitCommit } from "./links.ts";
+import type { GitCommit } from "./evidence.ts";
 import type { Repository } from "./repository.ts";
 
 export interface FileTarget {

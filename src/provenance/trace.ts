@@ -1,14 +1,9 @@
 /** Finds the sessions behind a commit, an uncommitted line or a file, from git and the vault. */
 import { toNfc } from "../text/globs.ts";
 import { type Activity, type ActivityQuery, pathsMeantBy } from "./activity.ts";
-import {
-  combine,
-  type GitCommit,
-  type Link,
-  linkCommit,
-  linkForEdits,
-  LOOK_BACK_MS,
-} from "./links.ts";
+import { combine, linkCommit } from "./links.ts";
+import { type GitCommit, type Link, LOOK_BACK_MS } from "./evidence.ts";
+import { linkForEdits } from "./edit_rules.ts";
 import { authorTest } from "./authors.ts";
 import type { Repository } from "./repository.ts";
 

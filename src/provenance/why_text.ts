@@ -3,7 +3,7 @@ import { count } from "../system/text.ts";
 import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { Account } from "./account.ts";
-import type { Confidence, Evidence } from "./links.ts";
+import type { Confidence, Evidence } from "./evidence.ts";
 import type { Quote } from "./story.ts";
 
 export interface ShownCommit {

@@ -1,5 +1,5 @@
 /** The repository's recent commits, and which branches contain each commit. */
-import type { GitCommit } from "../links.ts";
+import type { GitCommit } from "../evidence.ts";
 import type { Repository } from "../repository.ts";
 
 export const USUAL_BASES = ["main", "master", "trunk", "develop"];

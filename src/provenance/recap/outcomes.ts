@@ -3,15 +3,10 @@ import { inspectGit } from "../../handoff/git/inspect.ts";
 import type { WorkFate, WorkTrace } from "../../handoff/git/report.ts";
 import type { Context } from "../../home/context.ts";
 import type { Checkout } from "../../projects/checkout.ts";
-import { remoteUrls } from "../../projects/remotes.ts";
 import { HOUR, MINUTE } from "../../system/time.ts";
-import {
-  type GitCommit,
-  type Link,
-  linkCommit,
-  LOOK_BACK_MS,
-  MAX_UNCOMMITTED_MS,
-} from "../links.ts";
+import { type GitCommit, type Link, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "../evidence.ts";
+import { linkCommit } from "../links.ts";
+import { ownPullRequestTest } from "../own_pull_requests.ts";
 import { authorTest } from "../authors.ts";
 import { pullRequestNumber, subjectKey } from "../subjects.ts";
 import { toNfc } from "../../text/globs.ts";
@@ -60,15 +55,6 @@ export function storedCommits({ commits }: Task): TaskCommit[] {
     kept.push(commit);
   }
   return kept.map(({ subject, at, folder }) => ({ subject, at, folder }));
-}
-
-/** Whether a pull request is of this repository or a fork. A task may open one in a sibling. */
-function ownPullRequestTest({ env }: Context, { commonDir = "" }: Checkout) {
-  const names = remoteUrls(commonDir, env)
-    .map((url) => url.toLowerCase().replace(/(?:\.git)?\/?$/, "").replace(/.*[/:]/, ""));
-  return ({ address }: { address: string }): boolean =>
-    names.length === 0 ||
-    names.some((name) => address.toLowerCase().split("/").slice(4).includes(name));
 }
 
 /** Links each of the repository's commits to tasks, and returns each task's links, newest first. */
@@ -224,7 +210,7 @@ export async function outcomesInGit(
   checkout: Checkout,
   allTasks: Task[],
 ): Promise<{ outcomes: Outcome[]; problem?: string }> {
-  const isOwn = ownPullRequestTest(context, checkout);
+  const isOwn = ownPullRequestTest(context.env, checkout);
   const tasks = allTasks.map((task) => ({
     ...task,
     pullRequests: task.pullRequests.filter(isOwn),

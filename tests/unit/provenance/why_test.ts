@@ -352,3 +352,41 @@ scenario("a commit that jj described is found by its subject", async (world) => 
   await shop.commit(shop.start + 3 * HOUR, ROUNDING, { "src/cart.ts": "x\n" });
   assert.deepEqual(await shop.linked("HEAD"), [`${session} sure committed`]);
 });
+
+scenario(
+  "a pull request's number links a squash, but only in the same repository",
+  async (world) => {
+    const shop = await historyIn(world);
+    const open = (repository, number) =>
+      shop.session([
+        "Ship the work",
+        run("gh pr create --fill", `https://github.com/team/${repository}/pull/${number}\n`),
+      ], { from: shop.start });
+    const session = await open("shop", 7);
+    await open("blog", 8);
+    await shop.commit(shop.start + DAY, "Retitled (#7)", { "a.ts": "x\n" });
+    await shop.commit(shop.start + DAY, "Someone else's (#8)", { "b.ts": "x\n" });
+    assert.deepEqual([await shop.linked("HEAD~1"), await shop.linked("HEAD")], [[
+      `${session} sure pull-request`,
+    ], []]);
+  },
+);
+
+scenario("edits of the same file count from one branch only", async (world) => {
+  const shop = await historyIn(world);
+  const editOn = (gitBranch, minutes) =>
+    shop.session(["Work on the cart totals", edit("src/cart.ts")], {
+      gitBranch,
+      from: shop.start + minutes * MINUTE,
+    });
+  const [first, , last] = [
+    await editOn("main", 0),
+    await editOn("spike", 5),
+    await editOn("main", 10),
+  ];
+  await shop.commit(shop.start + 15 * MINUTE, "Cart", { "src/cart.ts": "x\n" });
+  assert.deepEqual(await shop.linked("HEAD"), [
+    `${last} probable edited`,
+    `${first} probable edited`,
+  ]);
+});

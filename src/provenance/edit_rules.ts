@@ -1,0 +1,91 @@
+/** The rules that link a commit through edits and timing alone. Their links are only probable. */
+import { HOUR } from "../system/time.ts";
+import {
+  CLOCK_SLACK_MS,
+  editsBefore,
+  type Evidence,
+  type Link,
+  MAX_UNCOMMITTED_MS,
+  type Search,
+  wasRunningAt,
+} from "./evidence.ts";
+import { pullRequestNumber } from "./subjects.ts";
+
+/** An edit this shortly before a commit is evidence, however few of the files it covers. */
+const RECENT_MS = 2 * HOUR;
+
+const countFiles = (edits: Link["edits"]): number => new Set(edits.map(({ path }) => path)).size;
+
+/** Orders links by their edits. Each file counts 1 / (1 + hours from its last edit to `until`). */
+function byRecentEdits(links: Link[], until: number): Link[] {
+  const scoreOf = ({ edits }: Link): number =>
+    [...new Map(edits.map(({ path, at }) => [path, at])).values()]
+      .reduce((sum, at) => sum + 1 / (1 + Math.max(0, until - at) / HOUR), 0);
+  return links.sort((a, b) => scoreOf(b) - scoreOf(a));
+}
+
+/** Makes a link that rests only on edits, or no link if there are no edits. */
+export function linkForEdits(
+  session: string,
+  edits: Link["edits"],
+  evidence: Evidence = "edited",
+): Link[] {
+  const last = edits.at(-1);
+  return last ? [{ session, confidence: "probable", evidence, times: [last.at], edits }] : [];
+}
+
+/**
+ * Finds the sessions with uncommitted edits of the commit's files, for a commit that a person or a
+ * tool made. Edits that are older than two hours must cover half of the commit's files, or else the
+ * commit must have all the edited files.
+ */
+export function linkByEdits(search: Search): Link[] {
+  const { commit, commit: { authoredAt }, activities } = search;
+  const isSquash = pullRequestNumber(commit) !== undefined;
+  const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
+  const links = activities.flatMap((activity) => {
+    // Edits that the session itself has committed went into that other commit.
+    const ownCommit = activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
+    const since = Math.max(authoredAt - MAX_UNCOMMITTED_MS, !isSquash && ownCommit?.at || 0);
+    const edits = editsBefore(search, activity, authoredAt).filter(({ at }) => at > since);
+    if (edits.length === 0) return [];
+    const sharedFiles = countFiles(edits);
+    const editedFiles = countFiles(
+      activity.edits.filter(({ at }) => at > since && at <= authoredAt),
+    );
+    const isEnough = edits.some(({ at }) => at >= authoredAt - RECENT_MS) ||
+      sharedFiles >= commit.files.length / 2 || (sharedFiles > 1 && sharedFiles === editedFiles);
+    return isEnough ? linkForEdits(activity.session, edits) : [];
+  });
+  const [best, ...others] = byRecentEdits(links, authoredAt);
+  if (!best) return [];
+  // Edits of the same files on another branch are parallel work.
+  const isParallel = ({ session, edits }: Link): boolean =>
+    branches.get(session) !== branches.get(best.session) &&
+    edits.every(({ path }) => best.edits.some((edit) => edit.path === path));
+  return [best, ...others.filter((link) => !isParallel(link))];
+}
+
+/** Finds the session whose subagent was at work, for a host that keeps no subagent's transcript. */
+export function linkByRunningSubagent({ commit: { authoredAt }, activities }: Search): Link[] {
+  const links = activities.filter(({ subagentRuns }) =>
+    subagentRuns.some((run) => wasRunningAt(run, authoredAt))
+  ).map(({ session }): Link => (
+    { session, confidence: "probable", evidence: "subagent", times: [authoredAt], edits: [] }
+  ));
+  return links.length === 1 ? links : [];
+}
+
+/**
+ * The last resort: finds the session that edited the commit's files shortly before, although an
+ * earlier commit followed those edits. The earlier commit may have taken only a part of them.
+ */
+export function linkByCommittedEdits(search: Search): Link[] {
+  const { authoredAt } = search.commit;
+  const links = search.activities.flatMap((activity) => {
+    const edits = editsBefore({ ...search, ancestors: [] }, activity, authoredAt);
+    const recentEdits = edits.filter(({ at }) => at >= authoredAt - RECENT_MS);
+    return linkForEdits(activity.session, recentEdits, "same-files");
+  });
+  return byRecentEdits(links, authoredAt).slice(0, 1);
+}
