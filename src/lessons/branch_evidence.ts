@@ -12,8 +12,8 @@ export function visitsTo(
 }
 
 /**
- * Returns the branches, latest first, each with its earliest visit. Returns undefined if some evidence is
- * from the main branch or from no known branch, and so holds everywhere.
+ * Returns the branches, latest first, each with its earliest visit. Returns undefined if some
+ * evidence is from the main branch or from no known branch, and so holds everywhere.
  */
 export function lessonBranches(visits: BranchVisit[]): BranchVisit[] | undefined {
   if (visits.some(([branch]) => countsWithoutAsking({ branch }))) return undefined;

@@ -6,7 +6,9 @@ import { oneLine } from "../text/sanitise.ts";
 import { lessonsOf } from "./cached_lessons.ts";
 import type { Lesson } from "./lesson.ts";
 
-/** A lesson from this many unmerged branches hardly depends on any of them, so it is only labelled. */
+/**
+ * A lesson from this many unmerged branches hardly depends on any of them, so it is only labelled.
+ */
 const MIN_BRANCHES_TO_KEEP = 3;
 const FIRST_BRANCHES_ASKED = 4;
 

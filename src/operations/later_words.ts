@@ -216,7 +216,9 @@ function quote({ id, entry }: SessionMessage, text: string, bytes: number): Quot
   return { id, at: isoTime(entry.at), text: clipMiddle(oneLine(text, MAX_READ_CHARS), bytes) };
 }
 
-/** Quotes the person's words in `bytes`, and the agent's answer in `answerBytes` unless that is 0. */
+/**
+ * Quotes the person's words in `bytes`, and the agent's answer in `answerBytes` unless that is 0.
+ */
 export function quoteWords(
   messages: SessionMessage[],
   { index, text, answer }: LaterWords,

@@ -114,7 +114,9 @@ function shownCommit({ id, subject, body, author, authoredAt }: GitCommit): Show
   };
 }
 
-/** Returns the words by which the quotes are chosen. They may go to a server, so they are redacted. */
+/**
+ * Returns the words by which the quotes are chosen. They may go to a server, so they are redacted.
+ */
 function subjectOf({ path, text = "" }: Finding, commit: GitCommit | undefined): string {
   const body = withoutTrailers(commit?.body);
   const files = (path ? [path] : commit?.files ?? []).slice(0, 10).map((file) => basename(file));

@@ -68,9 +68,9 @@ export interface Search {
 }
 
 /**
- * Returns the session's edits of the commit's files, up to `until`. An edit is left out if an earlier
- * commit of the file has the edit. Within a day, a commit by another author does not count, because
- * a pull or a rebase may have put that commit in between.
+ * Returns the session's edits of the commit's files, up to `until`. An edit is left out if an
+ * earlier commit of the file has the edit. Within a day, a commit by another author does not count,
+ * because a pull or a rebase may have put that commit in between.
  */
 export function editsBefore(
   { commit, files, ancestors }: Search,

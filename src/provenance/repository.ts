@@ -111,7 +111,9 @@ export function openRepository({ env, deadline }: Context, checkout: Checkout): 
   };
   const log = async (...args: string[]): Promise<GitCommit[]> =>
     parseLog(await runGit([...LOG_ARGS, ...args]));
-  /** Returns the full id of a commit. Git's status is 1 for an unknown name, and 128 for an error. */
+  /**
+   * Returns the full id of a commit. Git's status is 1 for an unknown name, and 128 for an error.
+   */
   const resolve = async (revision: string): Promise<string | undefined> => {
     if (/^[-^]|\.\.|\0/.test(revision)) return undefined;
     const result = await attemptGit(["rev-parse", "--verify", "-q", `${revision}^{commit}`]);

@@ -18,7 +18,9 @@ export interface SessionSource {
   teammate(author: string | undefined): Promise<string | undefined>;
 }
 
-/** Joins the links of the commits that a merge brought in. The session with the most comes first. */
+/**
+ * Joins the links of the commits that a merge brought in. The session with the most comes first.
+ */
 function mergedLinks(links: Link[]): Link[] {
   const isSure = ({ confidence }: Link): number => Number(confidence === "sure");
   return [...Map.groupBy(links, ({ session }) => session).values()]
@@ -63,8 +65,8 @@ export async function traceCommit(
 
 /**
  * Narrows a commit's links to one of its files. The sessions that edited the file come first. A
- * session that is linked only by its edits of other files is dropped. If several sessions could have
- * written the line, none of them is sure.
+ * session that is linked only by its edits of other files is dropped. If several sessions could
+ * have written the line, none of them is sure.
  */
 export function linksForFile(links: Link[], path: string): Link[] {
   const narrowed = links.map((link) => ({

@@ -124,7 +124,8 @@ export function wordFilter(wanted: string[]): (word: string) => boolean {
 
 /**
  * Returns a faster version of `termsOf`. A word that cannot produce a term in `wanted` is not
- * stemmed, and yields "" to keep its position. Another form of a wanted word yields the wanted term.
+ * stemmed, and yields "" to keep its position. Another form of a wanted word yields the wanted
+ * term.
  */
 export function termExtractorFor(wanted: string[], forms?: WordForms): (text: string) => string[] {
   const mayMatch = wordFilter([...wanted, ...forms?.aliases.keys() ?? []]);

@@ -38,7 +38,9 @@ export const identifier: z.ZodMiniString<string> = z.string()
 
 export const flag: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> = z.optional(z.boolean());
 
-/** Returns a copy of a schema with a description. A shared schema, such as `flag`, stays as it is. */
+/**
+ * Returns a copy of a schema with a description. A shared schema, such as `flag`, stays as it is.
+ */
 export function described<Schema extends z.ZodMiniType>(
   schema: Schema,
   description: string,

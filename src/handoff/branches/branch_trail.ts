@@ -13,7 +13,9 @@ export interface BranchTrail {
   tips: string[];
   /** The commits that hold the work, so that it is merged if the targets contain any of them. */
   holders: string[];
-  /** Set if the reflog shows that the branch was made here, and that nothing was committed on it. */
+  /**
+   * Set if the reflog shows that the branch was made here, and that nothing was committed on it.
+   */
   isEmpty: boolean;
   /** The commits at which the branch was merged here, according to the reflog. */
   merges: string[];

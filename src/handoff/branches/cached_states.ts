@@ -29,7 +29,9 @@ function refsStamp({ top, commonDir }: Checkout): string {
   ]);
 }
 
-/** Returns the states by the keys of `questions`. A key is missing if git did not answer in time. */
+/**
+ * Returns the states by the keys of `questions`. A key is missing if git did not answer in time.
+ */
 export async function cachedStates(
   context: Context,
   project: string,

@@ -14,7 +14,9 @@ import { countsWithoutAsking } from "./branch_work.ts";
 
 const GIT_TIMEOUT_MS = 2000;
 
-/** Returns the checkout's branch and commit, or undefined without git or before the first commit. */
+/**
+ * Returns the checkout's branch and commit, or undefined without git or before the first commit.
+ */
 export async function savedOnNow(
   context: Context,
   { checkout }: Project,

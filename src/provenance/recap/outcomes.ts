@@ -135,7 +135,9 @@ function lastWorkAt({ commits, pullRequests, edits }: Task): number | undefined 
   return deliveries.length > 0 ? Math.max(...deliveries) : edits.at(-1)?.at;
 }
 
-/** Returns a task's last commit, not counting those in a folder that seems to be another repository. */
+/**
+ * Returns a task's last commit, not counting those in a folder that seems to be another repository.
+ */
 function lastCommitHere(commits: TaskCommit[]): TaskCommit | undefined {
   const made = commits.filter(({ probable }) => !probable);
   const folders = made.filter(({ id }) => id).map(({ folder }) => folder);
@@ -143,8 +145,8 @@ function lastCommitHere(commits: TaskCommit[]): TaskCommit | undefined {
 }
 
 /**
- * Returns the evidence from commits that a task is merged: a base branch has the task's last commit,
- * or a later squash or merge for each of the task's pull requests.
+ * Returns the evidence from commits that a task is merged: a base branch has the task's last
+ * commit, or a later squash or merge for each of the task's pull requests.
  */
 function mergeByCommits(
   task: Task,

@@ -55,8 +55,8 @@ export interface Recap {
 const dateOf = (time: number): string => localTime(time).slice(0, 10);
 
 /**
- * A task may be named after its first commit. If git lacks that commit but has a later one, the first
- * was a trial, as in a temporary repository, and the later commit is the better name.
+ * A task may be named after its first commit. If git lacks that commit but has a later one, the
+ * first was a trial, as in a temporary repository, and the later commit is the better name.
  */
 function nameInRepository(name: string, commits: TaskCommit[]): string {
   const kept = commits.find(({ id, probable }) => id && !probable);
@@ -100,7 +100,9 @@ function itemsByDay(
   });
 }
 
-/** Returns a checkout of the project on this machine. A server's clients get none of the server's. */
+/**
+ * Returns a checkout of the project on this machine. A server's clients get none of the server's.
+ */
 function checkoutOf({ env, visitor }: Context, id: string, current: Project): Checkout | undefined {
   if (visitor) return undefined;
   if (id === current.id && current.checkout) return current.checkout;

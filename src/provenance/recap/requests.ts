@@ -35,7 +35,9 @@ const ROUTINE_TERMS = new Set(
   ).terms,
 );
 
-/** Returns the request in a message, or undefined for a shell command or an answer to a question. */
+/**
+ * Returns the request in a message, or undefined for a shell command or an answer to a question.
+ */
 export function readRequest(
   entry: EntryOf<"user" | "skill" | "delegation">,
   number: number | undefined,

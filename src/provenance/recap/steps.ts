@@ -30,7 +30,9 @@ export interface Step {
 
 /** Every time zone's midnight falls on a quarter of an hour. */
 const QUARTER_HOUR_MS = 15 * MINUTE;
-/** Matches temporary files, and files in dot folders outside the project, such as a host's plans. */
+/**
+ * Matches temporary files, and files in dot folders outside the project, such as a host's plans.
+ */
 const SCRATCH_PATH =
   /^(?:\/private)?\/(?:tmp|var\/folders)\/[^/]*$|^(?:[/~]|\w:).*\/\.(?!\w*worktrees)\w[^/]*\/(?!worktrees\/)/;
 const CREATES_BRANCH_THEN_COMMITS = /\bgit (?:checkout -[bB]|switch -[cC]) [^]*\bgit commit\b/;

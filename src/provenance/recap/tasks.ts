@@ -53,7 +53,10 @@ const makesNewCommit = ({ commits }: Step): boolean => commits.some(({ amends })
 const subjectsOf = (steps: Step[]): string[] =>
   steps.flatMap(({ request }) => request?.subject ?? []);
 
-/** A discussion belongs to the work that it leads to, unless the instruction is about something else. */
+/**
+ * A discussion belongs to the work that it leads to, unless the instruction is about something
+ * else.
+ */
 function instructionAfterDiscussion(steps: Step[]): Step | undefined {
   const index = steps.findLastIndex(isInstruction);
   const discussed = subjectsOf(steps.slice(0, Math.max(0, index)));

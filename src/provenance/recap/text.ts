@@ -62,7 +62,8 @@ function whereabouts(item: RecapItem, detail: Detail): (string | false | undefin
 function shortIds(days: RecapDay[]): Map<string, string> {
   const ids = [...new Set(days.flatMap(({ sessions }) => sessions.map(({ id }) => id)))].sort();
   return new Map(ids.map((id, index) => {
-    // A time-ordered UUID starts with the time, so sessions of the same minute share its first group.
+    // A time-ordered UUID starts with the time, so sessions of the same minute share its first
+    // group.
     const [start = id] = /^.*?-[\da-f]{8}-[\da-f]{4}(?=-7)|^.*?-[\da-f]{8}(?=-)/.exec(id) ?? [];
     const isShared = [ids[index - 1], ids[index + 1]].some((other) => other?.startsWith(start));
     return [id, isShared ? id : start];
@@ -118,7 +119,9 @@ function itemLines(item: RecapItem, detail: Detail, id: string, namesProject: bo
   return [head, ...lines.filter(Boolean).map((line) => `  ${line}`)];
 }
 
-/** Orders a day's tasks by which to keep: the user's own, open ones, and then those that did most. */
+/**
+ * Orders a day's tasks by which to keep: the user's own, open ones, and then those that did most.
+ */
 function byImportance(items: RecapItem[]): RecapItem[] {
   const ranks = (item: RecapItem): number[] =>
     [
@@ -144,7 +147,9 @@ function listLine(heading: string, labels: string[]): string[] {
     : [];
 }
 
-/** Returns the line that lists the open work by branch, or nothing if no work is known to be open. */
+/**
+ * Returns the line that lists the open work by branch, or nothing if no work is known to be open.
+ */
 function stillOpen(items: RecapItem[], namesProject: boolean): string[] {
   const groups = Map.groupBy(
     items.filter(isOpen),
@@ -165,7 +170,9 @@ function stillOpen(items: RecapItem[], namesProject: boolean): string[] {
   return listLine("Still open", labels);
 }
 
-/** Returns the line that lists the pull requests of which git knows neither a merge nor a branch. */
+/**
+ * Returns the line that lists the pull requests of which git knows neither a merge nor a branch.
+ */
 function unsettled(items: RecapItem[], namesProject: boolean): string[] {
   const labels = items.filter(({ state, base }) => base && !state).flatMap((
     { project, pullRequests },

@@ -12,7 +12,9 @@ const MIN_STEM_LETTERS = 3;
 const ENGLISH_MAJORITY = 10;
 /** Stop words that are English words too, such as "die" and "bald", are short. */
 const MAX_AMBIGUOUS_LETTERS = 4;
-/** Keeps an English prompt from loading the stemmers for every word that starts like a foreign word. */
+/**
+ * Keeps an English prompt from loading the stemmers for every word that starts like a foreign word.
+ */
 const MIN_SHARED_WITH_ENGLISH_PROMPT = 5;
 /** The languages that are tried when neither the query nor the text shows its language. */
 const GUESSED_LANGUAGES = ["de", "es", "fr", "pt", "it", "nl", "sv", "tr"];
@@ -71,8 +73,8 @@ function queryWords(database: Database, { text, terms, isPrompt }: TextQuery): Q
 
 /**
  * Returns the neighbours that are forms of a word. A neighbour is stemmed in the languages of its
- * text, or else in those of the query's word. With `mayGuess`, common languages are tried where both
- * are unknown.
+ * text, or else in those of the query's word. With `mayGuess`, common languages are tried where
+ * both are unknown.
  */
 async function formsOf(
   { word, term, neighbours }: QueryWord,
@@ -109,8 +111,8 @@ async function formsOf(
 }
 
 /**
- * Whether a word is best taken as English: no foreign text has the word, and far more texts have the
- * word than its supposed forms. One French message must not change the results for "commit".
+ * Whether a word is best taken as English: no foreign text has the word, and far more texts have
+ * the word than its supposed forms. One French message must not change the results for "commit".
  */
 function isEnglishHere(
   { word, neighbours }: QueryWord,

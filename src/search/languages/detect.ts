@@ -130,9 +130,9 @@ function tag(words: string[], languages: Language[]): TaggedWord[] {
  *     Rechnung stornieren
  *     Das geht nur mit `force`. The worker will die.
  *
- * the second sentence is German, so "rechnung" and "stornieren" are German too, and "die" is not. If
- * no sentence shows its language, the words are returned without one. Words in other alphabets are
- * judged apart from those in the Latin alphabet.
+ * the second sentence is German, so "rechnung" and "stornieren" are German too, and "die" is not.
+ * If no sentence shows its language, the words are returned without one. Words in other alphabets
+ * are judged apart from those in the Latin alphabet.
  */
 export function foreignWords(text: string): TaggedWord[] {
   const sentences: Record<"foreign" | "english" | "unclear" | "otherAlphabet", string[][]> = {

@@ -43,7 +43,9 @@ const latin = (letters: string): string => `a-z${letters}`;
 const DEVANAGARI = "\\u0900-\\u097f";
 const ARABIC = "\\u0620-\\u06d3";
 
-/** Each language's code, letters and stop words. A tie goes to the language that is listed first. */
+/**
+ * Each language's code, letters and stop words. A tie goes to the language that is listed first.
+ */
 const TABLE: [code: string, letters: string, stopWords: string[]][] = [
   ["es", latin("áéíóúüñ"), lists.spa],
   ["de", latin("äöüß"), lists.deu],

@@ -75,7 +75,8 @@ function addressInJson(output: string): string | undefined {
  * counts only at the end of a line that does not come from the remote, and not after "already
  * exists". If more are left than the call can have opened, the highest numbers are the new ones.
  *
- * For `gh pr edit 7 --body Superseded && git push && gh pr create --fill`, the result is `…/pull/9`:
+ * For `gh pr edit 7 --body Superseded && git push && gh pr create --fill`, the result is
+ * `…/pull/9`:
  *
  * ```
  * https://github.com/acme/shop/pull/7

@@ -31,7 +31,9 @@ export function sessionsBetween(
   });
 }
 
-/** Returns the time of the project's last activity before `time`, or undefined if there was none. */
+/**
+ * Returns the time of the project's last activity before `time`, or undefined if there was none.
+ */
 export function lastActivityBefore(
   env: Environment,
   project: string,

@@ -115,8 +115,9 @@ export interface Dialect {
   transcriptLagsAtStop?: boolean;
   /**
    * Set when the host creates a session's folder at once, and the transcript in it only after the
-   * first hooks may have run. While the folder exists, tool calls are left to the transcript. A call
-   * that is stored from a payload has no id, so a result that comes later could not be joined to it.
+   * first hooks may have run. While the folder exists, tool calls are left to the transcript. A
+   * call that is stored from a payload has no id, so a result that comes later could not be joined
+   * to it.
    */
   createsTranscriptLate?: boolean;
   /** Set when the host's transcript lacks tool results, so they are taken from its hooks. */
