@@ -41,7 +41,9 @@ function toRecordView(record: AnnotatedRecord): RecordView {
 export function idNotFoundError({ project }: Call, id: string): Failure {
   return new Failure(
     "NOT_FOUND",
-    `No record or session "${oneLine(id, 200)}" in project ${project.id}: find ids with search`,
+    `No record or session "${
+      oneLine(id, 200)
+    }" in project ${project.id}: find ids with search, which also takes a commit's id`,
   );
 }
 

@@ -12,6 +12,7 @@ import {
   subjectOf,
   termsIn,
   termWeigher,
+  withoutEnding,
 } from "./message_subject.ts";
 import { exchangeEnd, type SessionMessage } from "./session_messages.ts";
 
@@ -27,7 +28,7 @@ export interface Quote {
 
 /** Matches words with which a person takes something back. They only raise a message's rank. */
 const TAKES_BACK = new RegExp(
-  "^(?:no|nope|wait|stop)\\b|\\b(?:actually|instead|rather|after all|second thoughts?|my mind|" +
+  "^(?:no|nope|wait|stop)\\b|\\b(?:actually|instead|rather|after all|second thoughts?|my mind|change of plans?|" +
     "never ?mind|no longer|any ?more|no need|(?:don['’]?t|do not) (?:need|want|like|think|use|do)|" +
     "not what|i meant?|(?:let['’]?s|should) not|revert|undo|roll ?back|(?:go|switch|change|put)(?: \\w+)? back|" +
     "back to|switch|scrap|scratch that|forget|drop|ditch|get rid|remove|delete|replace|rename)\\b",
@@ -144,7 +145,8 @@ export function laterWordsFinder(
   const lastRemark = messages.findLastIndex(({ words }) => words !== undefined);
   let remarks: Remark[] | undefined;
   let weigher: ((term: string) => number) | undefined;
-  return (index, queryTerms = []) => {
+  return (index, searchTerms = []) => {
+    const queryTerms = searchTerms.map(withoutEnding);
     if (index >= lastRemark) return [];
     remarks ??= remarksOf(messages);
     const weightOf = weigher ??= termWeigher(
@@ -163,10 +165,18 @@ export function laterWordsFinder(
     };
     const scoreByWords = ({ terms, takesBack, isCorrection }: Remark): number =>
       overlapWith(terms) * (takesBack ? 2 : !isOnQuery(terms) ? 0.5 : isCorrection ? 1.3 : 1);
-    const scoreByContext = ({ terms, takesBack, answer }: Remark, nearness: number): number => {
+    const scoreByContext = (
+      { terms, takesBack, isCorrection, answer }: Remark,
+      nearness: number,
+    ): number => {
       const namesLittle =
         [...terms].filter((term) => weightOf(term) > EVERYDAY_WEIGHT).length <= FEW_TERMS;
-      if (!takesBack) return namesLittle ? Math.min(1.5, 1.3 * overlapWith(answer.tookBack)) : 0;
+      // "Use Postgres" names only the new choice, and the answer shows what the choice is about.
+      const byReport = Math.max(
+        1.3 * overlapWith(answer.tookBack),
+        0.8 * overlapWith(answer.terms),
+      );
+      if (!takesBack) return namesLittle || isCorrection ? Math.min(1.5, byReport) : 0;
       const byAnswer = Math.min(1.5, overlapWith(answer.terms));
       return namesLittle ? byAnswer + nearness : byAnswer / 3;
     };

@@ -21,7 +21,12 @@ const MAX_COMPARED_BYTES = 2000;
 /** A text with more distinct terms than this is about several things, so each term counts less. */
 export const FOCUSED_TERMS = 12;
 
-export const termsIn = (text = ""): string[] => termsOf(clipMiddle(text, MAX_COMPARED_BYTES));
+/** Cuts a word in another alphabet to five letters, so that most of its forms are equal. */
+export const withoutEnding = (term: string): string =>
+  /[^ -~]/.test(term) ? term.slice(0, 5) : term;
+
+export const termsIn = (text = ""): string[] =>
+  termsOf(clipMiddle(text, MAX_COMPARED_BYTES)).map(withoutEnding);
 
 export const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+|\n+/);
 

@@ -2,9 +2,9 @@
 import { basename } from "pathe";
 import { teammateFinder } from "../projects/author.ts";
 import type { GitCommit } from "../provenance/evidence.ts";
-import { ownPullRequestTest } from "../provenance/own_pull_requests.ts";
+import { viewFrom } from "../provenance/checkout_view.ts";
 import { openRepository, type Repository } from "../provenance/repository.ts";
-import { type FileTarget, resolveTarget } from "../provenance/target.ts";
+import { type FileTarget, readLine, resolveTarget } from "../provenance/target.ts";
 import {
   type FileLink,
   linksForFile,
@@ -51,11 +51,12 @@ export function repositoryOf({ context, project: { checkout } }: Call): Reposito
 
 function sessionSourceOf({ context, project }: Call): SessionSource {
   const { checkout } = project;
-  const isOwn = checkout?.commonDir ? ownPullRequestTest(context.env, checkout) : () => true;
+  const view = checkout?.commonDir ? viewFrom(context.env, checkout) : undefined;
   return {
-    activities: async (query) =>
-      (await memoryOf(context).run(activitiesOperation, project, query))
-        .map((activity) => ({ ...activity, pullRequests: activity.pullRequests.filter(isOwn) })),
+    async activities(query) {
+      const activities = await memoryOf(context).run(activitiesOperation, project, query);
+      return view ? activities.map(view) : activities;
+    },
     teammate: teammateFinder(context, project),
   };
 }
@@ -78,11 +79,11 @@ async function findForFile(call: Call, target: FileTarget, typed: string): Promi
     const limitation = line && `The file is not here, so line ${line} cannot be traced.`;
     return { path, earlierPaths, links, limitation: limitation || undefined };
   }
+  const top = call.project.checkout?.top ?? "";
   const origin = await repository?.blame(path, line);
   const commit = origin?.commit && await repository?.findCommit(origin.commit);
-  const place = { path, line, text: origin?.text };
+  const place = { path, line, text: origin?.text ?? readLine(`${top}/${path}`, target) };
   if (!repository || !origin || !commit) {
-    const top = call.project.checkout?.top ?? "";
     return {
       ...place,
       uncommitted: true,
@@ -144,7 +145,8 @@ async function describeLinks(
     subject: subjectOf(shareable, link.commit ?? finding.commit),
     line: shareable.text?.slice(0, 1000),
     times: link.times,
-    editTimes: link.edits.map(({ at }) => at),
+    entryIds: link.entryIds,
+    editIds: link.edits.flatMap(({ id }) => id ?? []),
     isCommit: /^(?:committed|squashed|merged)$/.test(link.evidence),
     isDelegated: link.evidence === "subagent",
     maxBytes: link === narrator ? STORY_BYTES : SUMMARY_BYTES,

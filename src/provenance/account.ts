@@ -8,7 +8,7 @@ import { passageOf, relevanceTo } from "./passage.ts";
 import type { Change } from "./span.ts";
 import { type Story, storyOf } from "./story.ts";
 
-export interface Account extends Omit<Story, "hasRequest"> {
+export interface Account extends Omit<Story, "continuesWork"> {
   /** The session in which the user asked for the change. */
   id: string;
   host: string;
@@ -34,11 +34,22 @@ export async function accountOf(
 ): Promise<Account> {
   const pathOf = (name: string): string => sessionPath(context.env, project, name);
   const { host = "unknown", author, parent, at = 0 } = readStart(pathOf(session)) ?? {};
-  const { hasRequest, ...story } = storyOf(session, readEntries(pathOf(session)), change, maxBytes);
+  const { continuesWork, ...story } = storyOf(
+    session,
+    readEntries(pathOf(session)),
+    change,
+    maxBytes,
+  );
   if (
     parent && /^[\w-]+$/.test(parent) && depth < MAX_SUBAGENT_DEPTH && readStart(pathOf(parent))
   ) {
-    const delegation = { subject: change.subject, times: [at], editTimes: [], isDelegated: true };
+    const delegation = {
+      subject: change.subject,
+      times: [at],
+      entryIds: [],
+      editIds: [],
+      isDelegated: true,
+    };
     const account = await accountOf(
       context,
       project,
@@ -50,7 +61,7 @@ export async function accountOf(
     return { ...account, concluded: story.concluded ?? account.concluded, subagent: session };
   }
   const work = await (await openProjectWork(context, project)).readChain(session);
-  const task = hasRequest
+  const task = !continuesWork
     ? undefined
     : work?.tasks.findLast((task) => task.session && task.session !== session);
   const asked = task && {

@@ -5,10 +5,17 @@
 import { basename } from "pathe";
 import { derivedCache } from "../home/cache/derived.ts";
 import { statePath } from "../home/state.ts";
-import type { Environment } from "../system/environment.ts";
+import { type Environment, isWithin } from "../system/environment.ts";
 import { readText, settledStamp, statOf, UNSETTLED } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import { type Entry, isEntry, sessionNames, sessionPath } from "../vault/sessions/session.ts";
+import { DAY } from "../system/time.ts";
+import {
+  type Entry,
+  type EntryOf,
+  isEntry,
+  sessionNames,
+  sessionPath,
+} from "../vault/sessions/session.ts";
 import { subjectKey, subjectKeysIn } from "./subjects.ts";
 
 /** When a tool call ran. */
@@ -21,11 +28,32 @@ export interface Run {
 
 /** A command that may have made a commit or opened a pull request. */
 export interface GitCommand extends Run {
+  /** The id of the session's entry. */
+  id?: string;
   commits: boolean;
+  /** Set if the command changes an earlier commit, at once or at the next rebase. */
   amends: boolean;
+  /** Set if git words the commit's message, as for a revert or a merge. */
+  wordedByGit: boolean;
   titlesPullRequest: boolean;
   /** The subjects and titles that the command states, as `subjectKey` gives them. */
   keys: string[];
+}
+
+export interface SessionCommit {
+  id?: string;
+  subject: string;
+  /** The subject as `subjectKey` gives it. */
+  key: string;
+  at: number;
+  /** Set if the command left the work tree first, and so may have run in another repository. */
+  isElsewhere?: boolean;
+}
+
+export interface Edit {
+  id?: string;
+  path: string;
+  at: number;
 }
 
 export interface Activity {
@@ -37,15 +65,17 @@ export interface Activity {
   /** The session's latest branch. */
   branch?: string;
   startedAt: number;
+  /** Set if the host records no times, so that entries are dated when they were read. */
+  isUntimed?: boolean;
   /** The time of the session's last edit, commit or like action, or 0 if there was none. */
   lastAt: number;
-  /** The commits that git or the command's exit status confirmed. `key` is from `subjectKey`. */
-  commits: { subject: string; key: string; at: number }[];
+  /** The commits that git or the command's exit status confirmed. */
+  commits: SessionCommit[];
   commands: GitCommand[];
   subagentRuns: Run[];
-  pullRequests: { address: string; at: number }[];
+  pullRequests: { id?: string; address: string; at: number }[];
   /** The edits that did not fail. */
-  edits: { path: string; at: number }[];
+  edits: Edit[];
 }
 
 interface CachedActivity {
@@ -61,6 +91,9 @@ export interface ActivityQuery {
   paths?: string[];
 }
 
+/** How long after the fact the entries of a host that records no times may be dated. */
+export const MAX_UNTIMED_DELAY_MS = 2 * DAY;
+
 /** Matches a command that can create a commit. */
 const COMMITTING_COMMAND =
   /\bgit(?:\.exe)? (?:-[Cc] \S+ |--\S+ )*(?:commit|revert|merge|am)(?![\w-])|\bjj (?:commit|ci|desc|describe|new|split|squash)\b|\bgt (?:create|modify)\b|\bcz (?:commit|c)\b/;
@@ -72,8 +105,16 @@ export function gitCommandOf(command: string, startedAt: number): GitCommand | u
   const commits = COMMITTING_COMMAND.test(command);
   const titlesPullRequest = PULL_REQUEST_COMMAND.test(command);
   if (!commits && !titlesPullRequest) return undefined;
-  const amends = commits && /--amend\b/.test(command);
-  return { startedAt, commits, amends, titlesPullRequest, keys: subjectKeysIn(command) };
+  const amends = commits && /--(?:amend|fixup|squash=)/.test(command);
+  const wordedByGit = /\bgit (?:revert|merge) /.test(command);
+  return {
+    startedAt,
+    commits,
+    amends,
+    wordedByGit,
+    titlesPullRequest,
+    keys: subjectKeysIn(command),
+  };
 }
 
 /** Matches somewhere in each line that `activityOf` needs, apart from commands' results. */
@@ -98,6 +139,11 @@ function endingOf(text: string, call: string, from: number): Omit<Run, "startedA
   return result?.type === "result" ? { endedAt: result.at, failed: !result.ok || undefined } : {};
 }
 
+function leavesWorkTree({ command = "", folder = "" }: EntryOf<"tool">, worktree = ""): boolean {
+  const [, target = folder] = /\b(?:cd|git -C) +["']?([^\s"';&]+)/.exec(command) ?? [];
+  return /^(?:\.\.|[/~$])/.test(target) && !(worktree && isWithin(target, worktree));
+}
+
 function activityOf(session: string, text: string): Activity {
   const activity: Activity = {
     session,
@@ -109,34 +155,43 @@ function activityOf(session: string, text: string): Activity {
     pullRequests: [],
     edits: [],
   };
-  const editsByCall = new Map<string, Activity["edits"]>();
-  const failedEdits = new Set<Activity["edits"][number]>();
+  const editsByCall = new Map<string, Edit[]>();
+  const failedEdits = new Set<Edit>();
+  const callsElsewhere = new Set<string | undefined>();
   RELEVANT_LINE.lastIndex = 0;
   for (let match; (match = RELEVANT_LINE.exec(text));) {
     const { entry, end } = entryAround(text, match.index);
     RELEVANT_LINE.lastIndex = end;
     if (!entry) continue;
-    const { at } = entry;
+    const { id, at } = entry;
     if (entry.type === "session") {
       const { parent, author, worktree, branch } = entry;
       Object.assign(activity, { parent, author, worktree, branch, startedAt: at });
     } else if (entry.type === "branch") activity.branch = entry.branch;
     else if (entry.type === "commit") {
-      activity.commits.push({ subject: entry.text, key: subjectKey(entry.text), at });
+      const isElsewhere = callsElsewhere.has(entry.call) || undefined;
+      activity.commits.push({
+        id,
+        subject: entry.text,
+        key: subjectKey(entry.text),
+        at,
+        isElsewhere,
+      });
     } else if (entry.type === "pull-request") {
-      activity.pullRequests.push({ address: entry.text, at });
+      activity.pullRequests.push({ id, address: entry.text, at });
     } else if (entry.type === "result" && !entry.ok) {
       for (const edit of editsByCall.get(entry.call) ?? []) failedEdits.add(edit);
     } else if (entry.type === "tool") {
       const { command = "", call, edits, paths = [] } = entry;
       const gitCommand = gitCommandOf(command, at);
       if (gitCommand) {
-        activity.commands.push({ ...gitCommand, ...endingOf(text, call, end) });
+        if (leavesWorkTree(entry, activity.worktree)) callsElsewhere.add(call);
+        activity.commands.push({ id, ...gitCommand, ...endingOf(text, call, end) });
       }
       if (/^(?:task|agent)$/i.test(entry.name)) {
         activity.subagentRuns.push({ startedAt: at, ...endingOf(text, call, end) });
       }
-      const edited = edits ? paths.map((path) => ({ path: path.normalize("NFC"), at })) : [];
+      const edited = edits ? paths.map((path) => ({ id, path: path.normalize("NFC"), at })) : [];
       editsByCall.set(call, edited);
       activity.edits.push(...edited);
     }
@@ -147,7 +202,10 @@ function activityOf(session: string, text: string): Activity {
     ...[...commits, ...pullRequests, ...edits].map(({ at }) => at),
     ...[...commands, ...subagentRuns].map(({ startedAt, endedAt }) => endedAt ?? startedAt),
   ].reduce((latest, at) => Math.max(latest, at), 0);
-  return { ...activity, edits, lastAt };
+  const isUntimed = commands.some(({ startedAt, endedAt }) => startedAt === endedAt) ||
+    lastAt === activity.startedAt;
+  const startedAt = activity.startedAt - (isUntimed ? MAX_UNTIMED_DELAY_MS : 0);
+  return { ...activity, edits, lastAt, startedAt, isUntimed: isUntimed || undefined };
 }
 
 /** Returns the activity of every session. Only the sessions that have changed are read again. */

@@ -1,6 +1,12 @@
 /** The rules that link a commit through the commits and pull requests that sessions made. */
+import { isAbsolute } from "pathe";
 import { DAY, MINUTE } from "../system/time.ts";
-import type { Activity } from "./activity.ts";
+import {
+  type Activity,
+  MAX_UNTIMED_DELAY_MS,
+  pathsMeantBy,
+  type SessionCommit,
+} from "./activity.ts";
 import {
   CLOCK_SLACK_MS,
   COMMIT_DURATION_MS,
@@ -13,14 +19,27 @@ import {
 } from "./evidence.ts";
 import { isDistinctive, pullRequestNumber, squashedSubjectKeys, subjectKey } from "./subjects.ts";
 
+/** A commit or a pull request of a session. */
+interface SessionEvent {
+  id?: string;
+  at: number;
+}
+
 function linkTo(
   search: Search,
   activity: Activity,
   evidence: Evidence,
-  times: number[],
+  events: SessionEvent[],
 ): Link {
-  const edits = editsBefore(search, activity, Math.max(...times));
-  return { session: activity.session, confidence: "sure", evidence, times, edits };
+  const times = events.map(({ at }) => at);
+  return {
+    session: activity.session,
+    confidence: "sure",
+    evidence,
+    times,
+    entryIds: events.flatMap(({ id }) => id ?? []),
+    edits: editsBefore(search, activity, Math.max(...times)),
+  };
 }
 
 /**
@@ -37,12 +56,16 @@ export function linkByRunningCommand(search: Search): Link[] {
       const { startedAt, endedAt, keys } = command;
       // Without an end, the command may have been over long before a forge squashed its commit.
       const evidence = !endedAt && pullRequestNumber(commit) ? "squashed" : "committed";
-      const link = linkTo(search, activity, evidence, [Math.max(startedAt, endedAt ?? authoredAt)]);
-      const madeKeys = activity.commits.filter(({ at }) => at === endedAt).map(({ key }) => key);
+      const made = activity.commits.filter(({ at }) => at === endedAt);
+      const event = made.find((commit) => commit.key === key) ??
+        { id: command.id, at: Math.max(startedAt, endedAt ?? authoredAt) };
+      const link = linkTo(search, activity, evidence, [event]);
       const isQuick = (endedAt ?? authoredAt) - startedAt < MINUTE;
-      if ([...madeKeys, ...keys].includes(key)) sure.unshift(link);
+      const isNamed = "key" in event || keys.includes(key) ||
+        (isQuick && command.wordedByGit && /^(?:revert|merge) /.test(key));
+      if (isNamed) sure.unshift(link);
       else if (link.edits.length > 0 && (endedAt || isQuick)) sure.push(link);
-      else if (isQuick && madeKeys.length === 0) probable.push({ ...link, confidence: "probable" });
+      else if (isQuick && made.length === 0) probable.push({ ...link, confidence: "probable" });
     }
   }
   return [...sure, ...probable].slice(0, 1);
@@ -56,22 +79,42 @@ function commitsWithSubject(
   { commit, ancestors }: Search,
   activity: Activity,
   keys: Set<string>,
-): { key: string; at: number }[] {
+): Omit<SessionCommit, "subject">[] {
   const confirmed = activity.commits.filter(({ key }) => keys.has(key));
   // Capture confirms no commit of jj, and none whose result the transcript lacks.
   const stated = activity.commands.filter(({ commits, failed }) => commits && !failed)
-    .flatMap((command) =>
-      command.keys.filter((key) => keys.has(key) && !confirmed.some((made) => made.key === key))
-        .map((key) => ({ key, at: command.endedAt ?? command.startedAt }))
+    .flatMap(({ id, keys: statedKeys, startedAt, endedAt = startedAt }) =>
+      statedKeys.filter((key) => keys.has(key) && !confirmed.some((made) => made.key === key))
+        .map((key) => ({ id, key, at: endedAt }))
     );
-  return [...confirmed, ...stated]
-    .filter(({ key, at }) =>
-      at >= commit.authoredAt - LOOK_BACK_MS &&
-      at <= Math.max(commit.authoredAt, commit.committedAt) + COMMIT_DURATION_MS &&
-      !ancestors.some(({ subject, authoredAt }) =>
-        authoredAt + COMMIT_DURATION_MS >= at && subjectKey(subject) === key
-      )
-    );
+  const delayMs = activity.isUntimed ? MAX_UNTIMED_DELAY_MS : COMMIT_DURATION_MS;
+  return [...confirmed, ...stated].filter(({ key, at }) =>
+    at >= commit.authoredAt - LOOK_BACK_MS &&
+    at <= Math.max(commit.authoredAt, commit.committedAt) + delayMs &&
+    !ancestors.some(({ subject, authoredAt }) =>
+      authoredAt + delayMs >= at && subjectKey(subject) === key
+    )
+  );
+}
+
+/**
+ * Compares the files that a session edited up to one of its commits with the files of the commit in
+ * git. Subjects such as "Address review comments" recur, so an equal subject needs this check. If the
+ * session made its changes through commands, the files are unknown, and the author must fit.
+ */
+function compareFiles(
+  { files, mayBeAuthor }: Search,
+  activity: Activity,
+  { at, isElsewhere }: Pick<SessionCommit, "at" | "isElsewhere">,
+): "shared" | "unknown" | "different" {
+  const edits = activity.edits.filter((edit) => edit.at <= at);
+  const previous = activity.commits.findLast((commit) => commit.at < at)?.at ?? 0;
+  if (edits.some(({ path }) => pathsMeantBy(path).some((meant) => files.has(meant)))) {
+    return "shared";
+  }
+  const hasOtherEdits = files.size > 0 &&
+    edits.some((edit) => edit.at > previous && !isAbsolute(edit.path));
+  return hasOtherEdits || isElsewhere || !mayBeAuthor(activity) ? "different" : "unknown";
 }
 
 /** Finds the session that made a commit with the same subject. The nearest in time wins. */
@@ -79,15 +122,20 @@ export function linkBySubject(search: Search): Link[] {
   const { commit, key, activities } = search;
   const isSquash = pullRequestNumber(commit) !== undefined;
   const links = activities.flatMap((activity) =>
-    commitsWithSubject(search, activity, new Set([key])).flatMap(({ at }) => {
-      const gap = Math.min(Math.abs(at - commit.authoredAt), Math.abs(at - commit.committedAt));
-      const link = linkTo(search, activity, isSquash ? "squashed" : "committed", [at]);
+    commitsWithSubject(search, activity, new Set([key])).flatMap((made) => {
+      const gap = Math.min(
+        Math.abs(made.at - commit.authoredAt),
+        Math.abs(made.at - commit.committedAt),
+      );
+      const files = compareFiles(search, activity, made);
       const signs = [
         gap <= (isSquash ? LOOK_BACK_MS : DAY),
         isDistinctive(key),
-        link.edits.length > 0,
+        files === "shared",
       ];
-      return gap <= MINUTE || signs.filter(Boolean).length >= 2 ? { link, gap } : [];
+      const isMatch = gap <= MINUTE || (files !== "different" && signs.filter(Boolean).length >= 2);
+      const evidence = isSquash ? "squashed" : "committed";
+      return isMatch ? { link: linkTo(search, activity, evidence, [made]), gap } : [];
     })
   );
   return links.sort((a, b) => a.gap - b.gap).slice(0, 1).map(({ link }) => link);
@@ -98,14 +146,15 @@ export function linkBySquashedSubjects(search: Search): Link[] {
   const keys = squashedSubjectKeys(search.commit);
   const made = search.activities.flatMap((activity) =>
     commitsWithSubject(search, activity, keys).map((commit) => ({ ...commit, activity }))
-  ).filter(({ key, at, activity }) =>
-    isDistinctive(key) || editsBefore(search, activity, at).length > 0
-  ).sort((a, b) => a.at - b.at);
+  ).filter((commit) => {
+    const files = compareFiles(search, commit.activity, commit);
+    return files === "shared" || (files === "unknown" && isDistinctive(commit.key));
+  }).sort((a, b) => a.at - b.at);
   // Where a subject recurs, the latest commit is the one that was squashed.
   const latest = [...new Map(made.map((commit) => [commit.key, commit])).values()];
   return [...Map.groupBy(latest, ({ activity }) => activity)]
     .map(([activity, commits]) =>
-      linkTo(search, activity, "squashed", commits.map(({ at }) => at).sort((a, b) => a - b))
+      linkTo(search, activity, "squashed", commits.sort((a, b) => a.at - b.at))
     )
     .sort((a, b) => b.times.length - a.times.length);
 }
@@ -116,25 +165,36 @@ export function linkByPullRequest(search: Search): Link[] {
   const number = pullRequestNumber(commit);
   const title = commit.parents.length > 1 ? subjectKey(commit.body.split("\n", 1)[0] ?? "") : key;
   const links = activities.flatMap((activity) => {
-    const times = [
-      ...activity.pullRequests.filter(({ address }) => address.endsWith(`/${number}`))
-        .map(({ at }) => at),
+    const [first] = [
+      ...activity.pullRequests.filter(({ address }) => address.endsWith(`/${number}`)),
       ...activity.commands.filter((command) =>
         title !== "" && (number || isDistinctive(title)) &&
         command.titlesPullRequest && command.keys.includes(title)
-      ).map(({ startedAt }) => startedAt),
-    ].filter((at) => at <= commit.committedAt + CLOCK_SLACK_MS);
-    return times.length > 0 ? linkTo(search, activity, "pull-request", [Math.min(...times)]) : [];
+      ).map(({ id, startedAt }) => ({ id, at: startedAt })),
+    ].filter(({ at }) => activity.isUntimed || at <= commit.committedAt + CLOCK_SLACK_MS)
+      .sort((a, b) => a.at - b.at);
+    return first ? linkTo(search, activity, "pull-request", [first]) : [];
   });
   return links.sort((a, b) => b.edits.length - a.edits.length).slice(0, 1);
 }
 
-/** Finds the session that amended the commit with its own edits. */
+/**
+ * Finds the sessions that added their own edits to the commit later: by amending it at its
+ * committer time, or with a `fixup!` commit that a rebase has folded in.
+ */
 export function linkByAmend(search: Search): Link[] {
-  const { commit: { authoredAt, committedAt }, activities } = search;
-  return activities.filter(({ commands }) =>
-    committedAt > authoredAt &&
-    commands.some((command) => command.amends && wasRunningAt(command, committedAt))
-  ).map((activity) => linkTo(search, activity, "committed", [committedAt]))
-    .filter(({ edits }) => edits.some(({ at }) => at > authoredAt));
+  const { commit: { authoredAt, committedAt }, key, activities } = search;
+  if (committedAt <= authoredAt) return [];
+  return activities.flatMap((activity) => {
+    const fixups = activity.commits.filter((made) =>
+      made.at > authoredAt && made.at <= committedAt + COMMIT_DURATION_MS &&
+      made.key.replace(/^(?:fixup|squash|amend)! /, "!") === `!${key}`
+    );
+    const amends = activity.commands.filter((command) =>
+      command.amends && wasRunningAt(command, committedAt)
+    )
+      .map(({ endedAt = committedAt }) => ({ at: endedAt }));
+    const events = [...fixups, ...amends].sort((a, b) => a.at - b.at);
+    return events.length > 0 ? linkTo(search, activity, "committed", events) : [];
+  }).filter(({ edits }) => edits.some(({ at }) => at > authoredAt));
 }

@@ -1,5 +1,7 @@
 /** The rules that link a commit through edits and timing alone. Their links are only probable. */
+import { isAbsolute } from "pathe";
 import { HOUR } from "../system/time.ts";
+import type { Activity, Edit } from "./activity.ts";
 import {
   CLOCK_SLACK_MS,
   editsBefore,
@@ -9,12 +11,12 @@ import {
   type Search,
   wasRunningAt,
 } from "./evidence.ts";
-import { pullRequestNumber } from "./subjects.ts";
+import { pullRequestNumber, subjectKey } from "./subjects.ts";
 
 /** An edit this shortly before a commit is evidence, however few of the files it covers. */
 const RECENT_MS = 2 * HOUR;
 
-const countFiles = (edits: Link["edits"]): number => new Set(edits.map(({ path }) => path)).size;
+const countFiles = (edits: Edit[]): number => new Set(edits.map(({ path }) => path)).size;
 
 /** Orders links by their edits. Each file counts 1 / (1 + hours from its last edit to `until`). */
 function byRecentEdits(links: Link[], until: number): Link[] {
@@ -27,35 +29,61 @@ function byRecentEdits(links: Link[], until: number): Link[] {
 /** Makes a link that rests only on edits, or no link if there are no edits. */
 export function linkForEdits(
   session: string,
-  edits: Link["edits"],
+  edits: Edit[],
   evidence: Evidence = "edited",
 ): Link[] {
   const last = edits.at(-1);
-  return last ? [{ session, confidence: "probable", evidence, times: [last.at], edits }] : [];
+  if (!last) return [];
+  const entryIds = last.id ? [last.id] : [];
+  return [{ session, confidence: "probable", evidence, times: [last.at], entryIds, edits }];
 }
 
 /**
- * Finds the sessions with uncommitted edits of the commit's files, for a commit that a person or a
- * tool made. Edits that are older than two hours must cover half of the commit's files, or else the
- * commit must have all the edited files.
+ * Returns a session's uncommitted edits of the commit's files. Edits that are older than two hours
+ * must cover half of the commit's files, or else the commit must have all the edited files.
  */
+function uncommittedEdits(search: Search, activity: Activity): Edit[] {
+  const { commit, commit: { authoredAt } } = search;
+  // Edits that the session itself has committed went into that other commit, unless this is a squash.
+  const ownCommit = pullRequestNumber(commit)
+    ? undefined
+    : activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
+  const since = Math.max(authoredAt - MAX_UNCOMMITTED_MS, ownCommit?.at ?? 0);
+  const edits = editsBefore(search, activity, authoredAt).filter(({ at }) => at > since);
+  if (edits.length === 0) return [];
+  const sharedFiles = countFiles(edits);
+  const editedFiles = countFiles(activity.edits.filter(({ at }) => at > since && at <= authoredAt));
+  const isEnough = edits.some(({ at }) => at >= authoredAt - RECENT_MS) ||
+    sharedFiles >= commit.files.length / 2 || (sharedFiles > 1 && sharedFiles === editedFiles);
+  return isEnough ? edits : [];
+}
+
+/**
+ * Returns the edits that a session committed, if the commit seems to be a squash of them under a new
+ * message: the session's own commits are not among the ancestors, the commit has every file that the
+ * session edited, and those are a good part of the commit.
+ */
+function squashedEdits(search: Search, activity: Activity): Edit[] {
+  const { commit: { authoredAt, files }, ancestors } = search;
+  const commits = activity.commits.filter(({ at }) => at < authoredAt);
+  const edits = commits.length > 0 ? editsBefore(search, activity, authoredAt) : [];
+  if (countFiles(edits) < Math.max(1, files.length / 3)) return [];
+  const allEdits = activity.edits.filter(({ path, at }) => at <= authoredAt && !isAbsolute(path));
+  const hasLanded = (): boolean =>
+    ancestors.some(({ subject }) => commits.some(({ key }) => key === subjectKey(subject)));
+  return countFiles(edits) >= countFiles(allEdits) && !hasLanded() ? edits : [];
+}
+
+/** Finds the sessions whose edits are in a commit that a person or a tool made. */
 export function linkByEdits(search: Search): Link[] {
-  const { commit, commit: { authoredAt }, activities } = search;
-  const isSquash = pullRequestNumber(commit) !== undefined;
+  const { commit: { authoredAt }, activities } = search;
   const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
   const links = activities.flatMap((activity) => {
-    // Edits that the session itself has committed went into that other commit.
-    const ownCommit = activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
-    const since = Math.max(authoredAt - MAX_UNCOMMITTED_MS, !isSquash && ownCommit?.at || 0);
-    const edits = editsBefore(search, activity, authoredAt).filter(({ at }) => at > since);
-    if (edits.length === 0) return [];
-    const sharedFiles = countFiles(edits);
-    const editedFiles = countFiles(
-      activity.edits.filter(({ at }) => at > since && at <= authoredAt),
+    const uncommitted = uncommittedEdits(search, activity);
+    return linkForEdits(
+      activity.session,
+      uncommitted.length > 0 ? uncommitted : squashedEdits(search, activity),
     );
-    const isEnough = edits.some(({ at }) => at >= authoredAt - RECENT_MS) ||
-      sharedFiles >= commit.files.length / 2 || (sharedFiles > 1 && sharedFiles === editedFiles);
-    return isEnough ? linkForEdits(activity.session, edits) : [];
   });
   const [best, ...others] = byRecentEdits(links, authoredAt);
   if (!best) return [];
@@ -71,7 +99,14 @@ export function linkByRunningSubagent({ commit: { authoredAt }, activities }: Se
   const links = activities.filter(({ subagentRuns }) =>
     subagentRuns.some((run) => wasRunningAt(run, authoredAt))
   ).map(({ session }): Link => (
-    { session, confidence: "probable", evidence: "subagent", times: [authoredAt], edits: [] }
+    {
+      session,
+      confidence: "probable",
+      evidence: "subagent",
+      times: [authoredAt],
+      entryIds: [],
+      edits: [],
+    }
   ));
   return links.length === 1 ? links : [];
 }

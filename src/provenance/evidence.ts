@@ -21,7 +21,7 @@ export type Confidence = "sure" | "probable";
  * - `committed`: the session made the commit.
  * - `squashed`, `merged`: the session made commits that were squashed into, or merged by, the commit.
  * - `pull-request`: the session opened the pull request that the commit came from.
- * - `edited`: the session had uncommitted edits of the commit's files.
+ * - `edited`: the session's edits of the commit's files are in no earlier commit.
  * - `subagent`: a subagent of the session was at work when the commit was made.
  * - `same-files`: the session edited the commit's files shortly before, for an earlier commit.
  */
@@ -40,6 +40,8 @@ export interface Link {
   evidence: Evidence;
   /** When the session made each of the commits or opened the pull request, oldest first. */
   times: number[];
+  /** The ids of the entries at `times`, where known. Some hosts give many entries one time. */
+  entryIds: string[];
   /** The session's edits of the commit's files that could have gone into the commit. */
   edits: Activity["edits"];
 }
@@ -65,6 +67,8 @@ export interface Search {
   files: Set<string>;
   activities: Activity[];
   ancestors: GitCommit[];
+  /** Whether the session's user could be the commit's author. */
+  mayBeAuthor(activity: Activity): boolean;
 }
 
 /**
@@ -77,7 +81,7 @@ export function editsBefore(
   { edits }: Activity,
   until: number,
 ): Link["edits"] {
-  return edits.flatMap(({ path: editedPath, at }) => {
+  return edits.flatMap(({ id, path: editedPath, at }) => {
     const path = at <= until + CLOCK_SLACK_MS &&
       pathsMeantBy(editedPath).find((path) => files.has(path));
     const isCommittedEarlier = path &&
@@ -86,6 +90,6 @@ export function editsBefore(
         authoredAt <= until &&
         changed.includes(path)
       );
-    return path && !isCommittedEarlier ? { path, at } : [];
+    return path && !isCommittedEarlier ? { id, path, at } : [];
   });
 }

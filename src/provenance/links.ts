@@ -41,7 +41,14 @@ export function linkCommit(
     startedAt <= commit.authoredAt + CLOCK_SLACK_MS
   );
   const files = new Set(commit.files);
-  const search = { commit, key: subjectKey(commit.subject), files, activities, ancestors };
+  const search = {
+    commit,
+    key: subjectKey(commit.subject),
+    files,
+    activities,
+    ancestors,
+    mayBeAuthor,
+  };
   const running = linkByRunningCommand(search);
   const direct = running[0]?.confidence === "sure" ? running : linkBySubject(search);
   const links = new Map<string, Link>();
@@ -79,6 +86,7 @@ export function combine(first: Link, second: Link): Link {
   return {
     ...first,
     times: [...new Set([...first.times, ...second.times])].sort((a, b) => a - b),
+    entryIds: [...first.entryIds, ...second.entryIds],
     edits: [...edits.values()].sort((a, b) => a.at - b.at),
   };
 }

@@ -9,7 +9,7 @@ import { exists } from "../system/files.ts";
 import { gitFailure, type GitResult, nulSeparated, tryGit } from "../system/git.ts";
 import { isoTime } from "../system/time.ts";
 import { toNfc } from "../text/globs.ts";
-import { type GitCommit, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "./evidence.ts";
+import { type GitCommit, LOOK_BACK_MS } from "./evidence.ts";
 
 const GIT_TIMEOUT_MS = 20_000;
 const MAX_ANCESTORS = 3000;
@@ -150,16 +150,16 @@ export function openRepository({ env, deadline }: Context, checkout: Checkout): 
       log(...WITH_FILES, "--no-merges", `-${maxCount}`, id, `^${parents[0]}`, "--"),
     async ancestorsOf({ parents, authoredAt, files }) {
       if (parents.length === 0) return [];
-      const within = (periodMs: number): string[] => [
-        `--since=${isoTime(Math.max(0, authoredAt - periodMs))}`,
+      const range = [
+        `--since=${isoTime(Math.max(0, authoredAt - LOOK_BACK_MS))}`,
         `-${MAX_ANCESTORS}`,
         ...parents,
         "--",
       ];
       const compared = files.slice(0, MAX_COMPARED_FILES);
       const [recent, sharingFiles] = await Promise.all([
-        log(...within(LOOK_BACK_MS)),
-        compared.length > 0 ? log(...WITH_FILES, ...within(MAX_UNCOMMITTED_MS), ...compared) : [],
+        log(...range),
+        compared.length > 0 ? log(...WITH_FILES, ...range, ...compared) : [],
       ]);
       return [
         ...new Map([...recent, ...sharingFiles].map((commit) => [commit.id, commit])).values(),

@@ -12,8 +12,10 @@ export interface Change {
   line?: string;
   /** When the session made the change's commits, oldest first. Else the time of the last edit. */
   times: number[];
-  /** When the session edited the change's files, oldest first. */
-  editTimes: number[];
+  /** The ids of the entries at `times`, where known. */
+  entryIds: string[];
+  /** The ids of the session's edits of the change's files. */
+  editIds: string[];
   /** Set if `times` are commits. The agent's edits after a commit are other work. */
   isCommit?: boolean;
   /** Set if a subagent made the change, and was at work at `times`. */
@@ -82,18 +84,28 @@ function editsAboutLine(entries: Entry[], edits: number[], line: string): number
   return turns.slice(first, last + 1).flatMap(({ ownEdits }) => ownEdits);
 }
 
-export function spanOf(entries: Entry[], { line, times, editTimes, isDelegated }: Change): Span {
-  const [firstTime = 0, lastTime = 0] = [times[0], times.at(-1)];
-  const commit = entries.findLastIndex(({ at }) => at <= lastTime);
-  const edited = new Set(editTimes);
-  const edits = entries.flatMap((entry, index) =>
-    isEdit(entry) && edited.has(entry.at) && index <= commit ? index : []
-  );
+/** Returns the indexes of the change's first and last commit: by id, or else by time. */
+function commitIndexes(entries: Entry[], { times, entryIds }: Change): [number, number] {
+  const indexAt = (time = 0, isLast: boolean): number => {
+    const named = entries.flatMap(({ id, at }, index) =>
+      at === time && entryIds.includes(id) ? index : []
+    );
+    return named.at(isLast ? -1 : 0) ?? entries.findLastIndex(({ at }) => at <= time);
+  };
+  return [indexAt(times[0], false), indexAt(times.at(-1), true)];
+}
+
+export function spanOf(entries: Entry[], change: Change): Span {
+  const { line, editIds, isDelegated } = change;
+  const [firstCommit, commit] = commitIndexes(entries, change);
+  const edited = new Set(editIds);
+  const edits = entries.flatMap(({ id }, index) => edited.has(id) && index <= commit ? index : []);
   // An agent may edit everything first and then make several commits, so the previous commit is
   // counted from the edits.
-  const editBeforeFirstCommit = edits.findLast((index) => (entries[index]?.at ?? 0) <= firstTime);
-  const previousCommit = entries.findLastIndex(({ type, at }, index) =>
-    type === "commit" && at < firstTime && index < (editBeforeFirstCommit ?? Infinity)
+  const editBeforeFirstCommit = edits.findLast((index) => index <= firstCommit);
+  const ownCall = entries.slice(0, firstCommit + 1).findLastIndex(({ type }) => type !== "commit");
+  const previousCommit = entries.findLastIndex(({ type }, index) =>
+    type === "commit" && index < (editBeforeFirstCommit ?? ownCall)
   );
   const sinceCommit = edits.filter((index) => index > previousCommit);
   const own = line ? editsAboutLine(entries, sinceCommit, line) : sinceCommit;

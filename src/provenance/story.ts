@@ -36,8 +36,8 @@ export interface Quote {
 export interface Story {
   branch?: string;
   asked?: Quote;
-  /** Whether `asked` states a task, rather than only asking to go on. */
-  hasRequest: boolean;
+  /** Whether `asked` is missing or only asks to go on, so that an earlier session has the task. */
+  continuesWork: boolean;
   /** The agent's plan, or its proposal that the user replied to, or its reasoning along the way. */
   explained?: Quote;
   /** What the user said between the request and the last edit. */
@@ -231,7 +231,7 @@ export function storyOf(session: string, stored: Entry[], change: Change, maxByt
   return {
     branch: named && "branch" in named ? named.branch : undefined,
     asked: request && quote(request, remainingBytes / 2),
-    hasRequest: !!request && classifyMessage(request.text).grade === "request",
+    continuesWork: !request || classifyMessage(request.text).resumes === "plainly",
     explained,
     corrections: quotedCorrections,
     concluded: conclusion && quote(conclusion, Math.min(remainingBytes, maxBytes * 0.65)),

@@ -4,6 +4,7 @@ import { type Checkout, findCheckout } from "../projects/checkout.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { realPath, statOf } from "../system/files.ts";
+import { readLines } from "../system/lines.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { GitCommit } from "./evidence.ts";
 import type { Repository } from "./repository.ts";
@@ -59,4 +60,11 @@ export async function resolveTarget(
   }
   const revision = /^https?:\/\/\S+\/commits?\/([0-9a-f]{7,64})\b/.exec(typed)?.[1] ?? typed;
   return !isFileName && await repository?.findCommit(revision) || fileIn(env, checkout, typed);
+}
+
+/** Reads the target's line from a file that git does not track. */
+export function readLine(file: string, { path, line = 1 }: FileTarget): string {
+  let number = 0;
+  for (const { text = "" } of readLines(file, 0)) if (++number === line) return text;
+  throw new Failure("USAGE", `${path} has no line ${line}: it ends at ${number}`);
 }

@@ -157,7 +157,9 @@ export async function traceFile(
   }
   for (const [index, commit] of history.entries()) {
     const candidates = linkCommit(commit, activities, { ancestors: history.slice(index + 1) })
-      .filter(({ confidence, evidence }) => confidence === "sure" || evidence === "edited");
+      .filter(({ confidence, evidence }) =>
+        confidence === "sure" || /^(?:edited|committed)$/.test(evidence)
+      );
     const editors = candidates.filter(({ edits }) => edits.length > 0);
     for (const link of editors.length > 0 ? editors : candidates.slice(0, 1)) {
       const known = links.get(link.session);

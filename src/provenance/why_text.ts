@@ -1,6 +1,6 @@
 /** The answer of `why`, and its text for a person or a model. */
 import { count } from "../system/text.ts";
-import { formatAge } from "../system/time.ts";
+import { formatAge, localTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import type { Account } from "./account.ts";
 import type { Confidence, Evidence } from "./evidence.ts";
@@ -52,10 +52,12 @@ export const EVIDENCE_TEXT: Record<Evidence, string> = {
   squashed: "made commits that were squashed into this commit",
   merged: "made commits that this commit merged",
   "pull-request": "opened the pull request",
-  edited: "edited the files, and did not commit them itself",
+  edited: "edited the commit's files beforehand",
   subagent: "had a subagent at work when this commit was made",
   "same-files": "edited the same files shortly before, but an earlier commit followed those edits",
 };
+
+const localDate = (at: string): string => localTime(Date.parse(at)).slice(0, 10);
 
 function commitText({ id, subject }: ShownCommit): string {
   return `${id.slice(0, 8)} ${oneLine(subject, 160)}`;
@@ -78,7 +80,7 @@ function quoteLines({ asked, explained, corrections, concluded }: LinkedSession)
 
 function sessionLines(session: LinkedSession, answer: WhyAnswer): string[] {
   const { id, host, teammate, branch, at, confidence, evidence, subagent, commit } = session;
-  const details = [host, teammate && `by teammate ${teammate}`, branch, at.slice(0, 10)];
+  const details = [host, teammate && `by teammate ${teammate}`, branch, localDate(at)];
   const did = answer.commit
     ? EVIDENCE_TEXT[evidence]
     : commit
@@ -97,7 +99,7 @@ function headingLines(answer: WhyAnswer, now: number): string[] {
   const renamed = earlierPaths.length > 0 ? ` (earlier ${earlierPaths.join(", ")})` : "";
   const place = path && oneLine(`${path}${line ? `:${line}` : ""}${renamed}`, 600);
   const hasRoom = answer.sessions.flatMap(quoteLines).join().length < SHORT_ANSWER_CHARACTERS;
-  const when = commit && `${commit.at.slice(0, 10)}, ${formatAge(Date.parse(commit.at), now)}`;
+  const when = commit && `${localDate(commit.at)}, ${formatAge(Date.parse(commit.at), now)}`;
   return [
     place && (text?.trim() ? `${place}: ${oneLine(text, 160)}` : place),
     commit && `Commit ${commitText(commit)} (${oneLine(commit.author, 100)}, ${when})`,

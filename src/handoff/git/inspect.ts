@@ -29,7 +29,7 @@ const RESERVED_AFTER_GIT_MS = 120;
 const MAX_OTHER_WORKTREES = 3;
 
 /** Lists the repository's git worktrees. */
-function worktreesOf({ main }: Checkout, commonDir: string): string[] {
+export function worktreesOf({ main }: Checkout, commonDir: string): string[] {
   const linked = listNames(`${commonDir}/worktrees`).flatMap((name) => {
     const folder = `${commonDir}/worktrees/${name}`;
     const link = attempt(() => readText(`${folder}/gitdir`))?.trim();

@@ -74,11 +74,13 @@ export async function readBranches(
       return into ? { into, unpushed: isUnpushed || undefined } : undefined;
     },
     baseWithSquashOf(id) {
-      const { subject = "", authoredAt = Infinity } = byId.get(id) ?? {};
+      const { subject = "", authoredAt = Infinity, files = [] } = byId.get(id) ?? {};
       const squashes = subject.length < MIN_DISTINCTIVE_LENGTH
         ? []
         : commits.filter((later) =>
-          later.committedAt >= authoredAt && `\n${later.body}\n`.includes(`\n* ${subject}\n`)
+          later.committedAt >= authoredAt && `\n${later.body}\n`.includes(`\n* ${subject}\n`) &&
+          // Files are read only for the commits near the period.
+          (later.files.length === 0 || later.files.some((path) => files.includes(path)))
         );
       return squashes.map((squash) => branches.baseContaining(squash.id)).find(Boolean);
     },

@@ -6,9 +6,10 @@ import type { Checkout } from "../../projects/checkout.ts";
 import { HOUR, MINUTE } from "../../system/time.ts";
 import { type GitCommit, type Link, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "../evidence.ts";
 import { linkCommit } from "../links.ts";
-import { ownPullRequestTest } from "../own_pull_requests.ts";
+import { viewFrom } from "../checkout_view.ts";
 import { authorTest } from "../authors.ts";
 import { pullRequestNumber, subjectKey } from "../subjects.ts";
+import { redact } from "../../text/redact.ts";
 import { toNfc } from "../../text/globs.ts";
 import { openRepository } from "../repository.ts";
 import { type Branches, readBranches } from "./branches.ts";
@@ -106,7 +107,8 @@ function commitsOf(task: Task, links: LinkedCommit[], branches: Branches): TaskC
     Number(!!branches.baseContaining(commit.id));
   // Where a rebase has left two copies of a commit, the copy in the base branch counts.
   for (const link of links.toSorted((a, b) => isInBase(b) - isInBase(a))) {
-    const { commit: { id, subject }, evidence, confidence, times } = link;
+    const { commit: { id }, evidence, confidence, times } = link;
+    const subject = redact(link.commit.subject);
     const at = Math.max(...times);
     // One shared file, such as a changelog, does not make a commit the task's.
     const sharedFiles = new Set(link.edits.map(({ path }) => path)).size;
@@ -182,12 +184,12 @@ function stateByBranch(
   const last = lastCommitHere(commits);
   const holder = last?.id && branches.branchContaining(last.id, task.branch);
   if (holder && !branches.baseContaining(last.id ?? "")) {
-    return { state: "open", branch: holder, probable: last.probable };
+    return { state: "open", branch: redact(holder), probable: last.probable };
   }
   const branch = fate.renamedTo ?? task.branch;
   const tip = branch && branches.tipOf(branch);
   return tip && tip.committedAt >= workedAt - CLOCK_SLACK_MS && !branches.baseContaining(tip.id)
-    ? { state: "open", branch }
+    ? { state: "open", branch: branch && redact(branch) }
     : undefined;
 }
 
@@ -212,11 +214,7 @@ export async function outcomesInGit(
   checkout: Checkout,
   allTasks: Task[],
 ): Promise<{ outcomes: Outcome[]; problem?: string }> {
-  const isOwn = ownPullRequestTest(context.env, checkout);
-  const tasks = allTasks.map((task) => ({
-    ...task,
-    pullRequests: task.pullRequests.filter(isOwn),
-  }));
+  const tasks = allTasks.map(viewFrom(context.env, checkout));
   const times = tasks.flatMap(({ times }) => times).sort((a, b) => a - b);
   const repository = openRepository(context, checkout);
   const [branches, identity] = await Promise.all([
