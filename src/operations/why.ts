@@ -1,5 +1,6 @@
 /** The `why` operation, which names the sessions behind a commit, a file or a line. */
-import { basename } from "pathe";
+import { basename, relative } from "pathe";
+import type { Checkout } from "../projects/checkout.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { GitCommit } from "../provenance/evidence.ts";
 import { viewFrom } from "../provenance/checkout_view.ts";
@@ -35,6 +36,8 @@ const STORY_BYTES = 1250;
 /** The bytes of quotes for each other session. */
 const SUMMARY_BYTES = 380;
 const DEFAULT_LIMIT = { commit: 3, file: 8 };
+const IN_SUBMODULE =
+  "Sessions that were started in the parent repository are not searched: ask there about the file.";
 const SHALLOW_CLONE =
   "This shallow clone's history ends here, so the origin is unknown: run git fetch --unshallow.";
 
@@ -49,9 +52,10 @@ export function repositoryOf({ context, project: { checkout } }: Call): Reposito
   return checkout?.commonDir && !context.visitor ? openRepository(context, checkout) : undefined;
 }
 
-function sessionSourceOf({ context, project }: Call): SessionSource {
-  const { checkout } = project;
-  const view = checkout?.commonDir ? viewFrom(context.env, checkout) : undefined;
+function sessionSourceOf({ context, project }: Call, checkout = project.checkout): SessionSource {
+  const view = checkout?.commonDir
+    ? viewFrom(context.env, checkout, project.checkout?.top)
+    : undefined;
   return {
     async activities(query) {
       const activities = await memoryOf(context).run(activitiesOperation, project, query);
@@ -62,8 +66,9 @@ function sessionSourceOf({ context, project }: Call): SessionSource {
 }
 
 async function findForFile(call: Call, target: FileTarget, typed: string): Promise<Finding> {
-  const [repository, source] = [repositoryOf(call), sessionSourceOf(call)];
-  const { path, line, exists } = target;
+  const { path, line, exists, nested } = target;
+  const repository = nested ? openRepository(call.context, nested) : repositoryOf(call);
+  const source = sessionSourceOf(call, nested);
   if (!line || !exists) {
     const { links, earlierPaths, isTracked } = await traceFile(repository, source, path);
     if (!exists && !isTracked && links.length === 0) {
@@ -79,7 +84,7 @@ async function findForFile(call: Call, target: FileTarget, typed: string): Promi
     const limitation = line && `The file is not here, so line ${line} cannot be traced.`;
     return { path, earlierPaths, links, limitation: limitation || undefined };
   }
-  const top = call.project.checkout?.top ?? "";
+  const top = (nested ?? call.project.checkout)?.top ?? "";
   const origin = await repository?.blame(path, line);
   const commit = origin?.commit && await repository?.findCommit(origin.commit);
   const place = { path, line, text: origin?.text ?? readLine(`${top}/${path}`, target) };
@@ -99,6 +104,20 @@ async function findForFile(call: Call, target: FileTarget, typed: string): Promi
     earlierPaths: origin.path === path ? undefined : [origin.path],
     commit,
     links,
+  };
+}
+
+/** Restates the paths of a finding in a submodule as its parent sees them. */
+function fromParent(finding: Finding, nested: Checkout, parent: Checkout): Finding {
+  const folder = relative(parent.top, nested.top);
+  return {
+    ...finding,
+    path: `${folder}/${finding.path}`,
+    earlierPaths: finding.earlierPaths?.map((path) => `${folder}/${path}`),
+    limitation: finding.limitation ??
+      `Sessions that were started in ${
+        oneLine(folder, 300)
+      } are not searched: ask there for those.`,
   };
 }
 
@@ -192,8 +211,10 @@ async function recordsOn(
 async function answerFor(call: Call, finding: Finding, limit?: number): Promise<WhyAnswer> {
   const { links, commit, text, ...place } = finding;
   const shown = links.slice(0, limit ?? DEFAULT_LIMIT[commit || place.line ? "commit" : "file"]);
+  const mayBeInParent = links.length === 0 && call.project.checkout?.superprojects;
   return {
     ...place,
+    limitation: place.limitation ?? (mayBeInParent ? IN_SUBMODULE : undefined),
     text: text && redact(firstWholeWords(text, 1000)),
     commit: commit && shownCommit(commit),
     sessions: await describeLinks(call, finding, shown),
@@ -228,7 +249,13 @@ export const whyOperation = defineOperation({
     const checkout = call.context.visitor ? undefined : call.project.checkout;
     const target = await resolveTarget(call.context.env, checkout, repository, typed);
     if ("path" in target) {
-      return await answerFor(call, await findForFile(call, target, typed), limit);
+      const finding = await findForFile(call, target, typed);
+      const { nested } = target;
+      return await answerFor(
+        call,
+        nested && checkout ? fromParent(finding, nested, checkout) : finding,
+        limit,
+      );
     }
     // Only a repository can have resolved the target to a commit.
     return await explainCommit(call, repository as Repository, target, limit);

@@ -139,6 +139,15 @@ function endingOf(text: string, call: string, from: number): Omit<Run, "startedA
   return result?.type === "result" ? { endedAt: result.at, failed: !result.ok || undefined } : {};
 }
 
+/** Marks an activity whose entries have no times of their own, and widens its start to match. */
+export function withTiming(activity: Activity): Activity {
+  const { commands, startedAt, lastAt } = activity;
+  const isUntimed = lastAt === startedAt || commands.some((run) => run.startedAt === run.endedAt);
+  return isUntimed
+    ? { ...activity, isUntimed, startedAt: startedAt - MAX_UNTIMED_DELAY_MS }
+    : activity;
+}
+
 function leavesWorkTree({ command = "", folder = "" }: EntryOf<"tool">, worktree = ""): boolean {
   const [, target = folder] = /\b(?:cd|git -C) +["']?([^\s"';&]+)/.exec(command) ?? [];
   return /^(?:\.\.|[/~$])/.test(target) && !(worktree && isWithin(target, worktree));
@@ -202,10 +211,7 @@ function activityOf(session: string, text: string): Activity {
     ...[...commits, ...pullRequests, ...edits].map(({ at }) => at),
     ...[...commands, ...subagentRuns].map(({ startedAt, endedAt }) => endedAt ?? startedAt),
   ].reduce((latest, at) => Math.max(latest, at), 0);
-  const isUntimed = commands.some(({ startedAt, endedAt }) => startedAt === endedAt) ||
-    lastAt === activity.startedAt;
-  const startedAt = activity.startedAt - (isUntimed ? MAX_UNTIMED_DELAY_MS : 0);
-  return { ...activity, edits, lastAt, startedAt, isUntimed: isUntimed || undefined };
+  return withTiming({ ...activity, edits, lastAt });
 }
 
 /** Returns the activity of every session. Only the sessions that have changed are read again. */

@@ -3,6 +3,7 @@ import { worktreesOf } from "../handoff/git/inspect.ts";
 import type { Checkout } from "../projects/checkout.ts";
 import { remoteUrls } from "../projects/remotes.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
+import { resolvePath } from "../system/paths.ts";
 import type { Activity } from "./activity.ts";
 
 /** Returns a test of whether an address names the repository of a remote, or a fork of it. */
@@ -19,11 +20,12 @@ function ownPullRequestTest(
 
 /**
  * Returns a function that drops other repositories' pull requests, and makes the paths of edits in
- * the repository's other worktrees relative.
+ * the repository's other worktrees relative. `sessionsTop` is the folder to which the sessions' paths are relative, which for a submodule may be its parent's.
  */
 export function viewFrom(
   env: Environment,
   checkout: Checkout,
+  sessionsTop = checkout.top,
 ): <Work extends Pick<Activity, "edits" | "pullRequests">>(work: Work) => Work {
   const isOwn = ownPullRequestTest(env, checkout);
   const tops = worktreesOf(checkout, checkout.commonDir ?? "").sort((a, b) => b.length - a.length);
@@ -31,8 +33,9 @@ export function viewFrom(
     ...work,
     pullRequests: work.pullRequests.filter(isOwn),
     edits: work.edits.map((edit) => {
-      const top = tops.find((top) => isWithin(edit.path, top));
-      return top ? { ...edit, path: edit.path.slice(top.length + 1) } : edit;
+      const path = sessionsTop === checkout.top ? edit.path : resolvePath(sessionsTop, edit.path);
+      const top = tops.find((top) => isWithin(path, top));
+      return { ...edit, path: top ? path.slice(top.length + 1) : path };
     }),
   });
 }

@@ -17,7 +17,13 @@ import {
   type Search,
   wasRunningAt,
 } from "./evidence.ts";
-import { isDistinctive, pullRequestNumber, squashedSubjectKeys, subjectKey } from "./subjects.ts";
+import {
+  isDistinctive,
+  pullRequestNumber,
+  squashedSubjectKeys,
+  subjectKey,
+  withoutFixupPrefix,
+} from "./subjects.ts";
 
 /** A commit or a pull request of a session. */
 interface SessionEvent {
@@ -57,6 +63,7 @@ export function linkByRunningCommand(search: Search): Link[] {
       // Without an end, the command may have been over long before a forge squashed its commit.
       const evidence = !endedAt && pullRequestNumber(commit) ? "squashed" : "committed";
       const made = activity.commits.filter(({ at }) => at === endedAt);
+      if (command.failed && made.length === 0) continue;
       const event = made.find((commit) => commit.key === key) ??
         { id: command.id, at: Math.max(startedAt, endedAt ?? authoredAt) };
       const link = linkTo(search, activity, evidence, [event]);
@@ -188,7 +195,7 @@ export function linkByAmend(search: Search): Link[] {
   return activities.flatMap((activity) => {
     const fixups = activity.commits.filter((made) =>
       made.at > authoredAt && made.at <= committedAt + COMMIT_DURATION_MS &&
-      made.key.replace(/^(?:fixup|squash|amend)! /, "!") === `!${key}`
+      made.key !== key && withoutFixupPrefix(made.key) === key
     );
     const amends = activity.commands.filter((command) =>
       command.amends && wasRunningAt(command, committedAt)

@@ -11,7 +11,7 @@ import {
   type Search,
   wasRunningAt,
 } from "./evidence.ts";
-import { pullRequestNumber, subjectKey } from "./subjects.ts";
+import { pullRequestNumber, subjectKey, withoutFixupPrefix } from "./subjects.ts";
 
 /** An edit this shortly before a commit is evidence, however few of the files it covers. */
 const RECENT_MS = 2 * HOUR;
@@ -70,7 +70,9 @@ function squashedEdits(search: Search, activity: Activity): Edit[] {
   if (countFiles(edits) < Math.max(1, files.length / 3)) return [];
   const allEdits = activity.edits.filter(({ path, at }) => at <= authoredAt && !isAbsolute(path));
   const hasLanded = (): boolean =>
-    ancestors.some(({ subject }) => commits.some(({ key }) => key === subjectKey(subject)));
+    ancestors.some(({ subject }) =>
+      commits.some(({ key }) => withoutFixupPrefix(key) === subjectKey(subject))
+    );
   return countFiles(edits) >= countFiles(allEdits) && !hasLanded() ? edits : [];
 }
 
@@ -80,10 +82,10 @@ export function linkByEdits(search: Search): Link[] {
   const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
   const links = activities.flatMap((activity) => {
     const uncommitted = uncommittedEdits(search, activity);
-    return linkForEdits(
-      activity.session,
-      uncommitted.length > 0 ? uncommitted : squashedEdits(search, activity),
-    );
+    if (uncommitted.length > 0) return linkForEdits(activity.session, uncommitted);
+    // A squash spans all of the session's commits, from the first edit on.
+    return linkForEdits(activity.session, squashedEdits(search, activity))
+      .map((link) => ({ ...link, times: [link.edits[0]?.at ?? 0, ...link.times] }));
   });
   const [best, ...others] = byRecentEdits(links, authoredAt);
   if (!best) return [];

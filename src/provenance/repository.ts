@@ -134,7 +134,7 @@ export function openRepository({ env, deadline }: Context, checkout: Checkout): 
       const range = [
         `--since=${isoTime(Math.max(0, since))}`,
         `-${MAX_RECENT_COMMITS}`,
-        ..."--branches --remotes --".split(" "),
+        ..."--ignore-missing HEAD --branches --remotes --".split(" "),
       ];
       const [all, withFiles] = await Promise.all([
         log(...range),

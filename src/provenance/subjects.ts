@@ -12,6 +12,10 @@ export function subjectKey(subject: string): string {
     .replace(/\s+/g, " ").trim();
 }
 
+/** Returns the key of the commit that a `fixup!` commit will be folded into, or else `key`. */
+export const withoutFixupPrefix = (key: string): string =>
+  key.replace(/^(?:fixup|squash|amend)! /, "");
+
 /** A subject such as "wip" or "fix tests" recurs, and so identifies no commit by itself. */
 export const isDistinctive = (key: string): boolean => key.length >= 24;
 

@@ -15,6 +15,8 @@ export interface FileTarget {
   line?: number;
   /** Whether the file is in the work tree now. */
   exists: boolean;
+  /** The submodule or nested repository that has the file. `path` is then relative to its top. */
+  nested?: Checkout;
 }
 
 /** Matches `FILE:12`, and what editors and forges print: `FILE:12:5`, `FILE:12-20`, `FILE#L12`. */
@@ -38,10 +40,8 @@ function fileIn(env: Environment, checkout: Checkout | undefined, typed: string)
     throw refuse("is a folder: name a file or a commit");
   }
   const owner = existing && findCheckout(env, dirname(file));
-  if (owner && owner.commonDir && owner.top !== top) {
-    throw refuse(`belongs to the repository in ${owner.top}: ask in that folder`);
-  }
-  return { path: file.slice(top.length + 1), exists: !!existing };
+  const nested = owner && owner.commonDir && owner.top !== top ? owner : undefined;
+  return { path: file.slice((nested?.top ?? top).length + 1), exists: !!existing, nested };
 }
 
 /** An existing file wins over a branch or a commit of the same name. */

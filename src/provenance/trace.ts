@@ -2,7 +2,7 @@
 import { toNfc } from "../text/globs.ts";
 import { type Activity, type ActivityQuery, pathsMeantBy } from "./activity.ts";
 import { combine, linkCommit } from "./links.ts";
-import { type GitCommit, type Link, LOOK_BACK_MS } from "./evidence.ts";
+import { COMMIT_DURATION_MS, type GitCommit, type Link, LOOK_BACK_MS } from "./evidence.ts";
 import { linkForEdits } from "./edit_rules.ts";
 import { authorTest } from "./authors.ts";
 import type { Repository } from "./repository.ts";
@@ -10,6 +10,9 @@ import type { Repository } from "./repository.ts";
 const MAX_MERGED_COMMITS = 200;
 /** How many of a file's commits are searched for its earlier names and for its sessions. */
 const MAX_FILE_COMMITS = 300;
+
+const isSure = ({ confidence }: Link): boolean => confidence === "sure";
+const sureFirst = (a: Link, b: Link): number => Number(isSure(b)) - Number(isSure(a));
 
 /** The vault's side of a trace. In remote mode the server answers. */
 export interface SessionSource {
@@ -22,11 +25,10 @@ export interface SessionSource {
  * Joins the links of the commits that a merge brought in. The session with the most comes first.
  */
 function mergedLinks(links: Link[]): Link[] {
-  const isSure = ({ confidence }: Link): number => Number(confidence === "sure");
   return [...Map.groupBy(links, ({ session }) => session).values()]
-    .map((own) => own.sort((a, b) => isSure(b) - isSure(a)).reduce(combine))
+    .map((own) => own.sort(sureFirst).reduce(combine))
     .map((link): Link => isSure(link) ? { ...link, evidence: "merged" } : link)
-    .sort((a, b) => isSure(b) - isSure(a) || b.times.length - a.times.length);
+    .sort((a, b) => sureFirst(a, b) || b.times.length - a.times.length);
 }
 
 /** Returns the sessions behind a commit, best first. */
@@ -60,7 +62,7 @@ export async function traceCommit(
   ].filter((link, index, all) =>
     all.findIndex(({ session }) => session === link.session) === index
   );
-  return links.sort((a, b) => Number(b.confidence === "sure") - Number(a.confidence === "sure"));
+  return links.sort(sureFirst);
 }
 
 /**
@@ -85,7 +87,7 @@ export function linksForFile(links: Link[], path: string): Link[] {
   );
   const committers = others.filter(({ evidence }) => evidence === "committed");
   const candidates = editors.length > 0 ? editors : others;
-  const isContested = candidates.filter(({ confidence }) => confidence === "sure").length > 1;
+  const isContested = candidates.filter(isSure).length > 1;
   return [
     ...editors.length > 0 ? committers : [],
     ...candidates.map((link): Link => isContested ? { ...link, confidence: "probable" } : link),
@@ -161,7 +163,12 @@ export async function traceFile(
         confidence === "sure" || /^(?:edited|committed)$/.test(evidence)
       );
     const editors = candidates.filter(({ edits }) => edits.length > 0);
-    for (const link of editors.length > 0 ? editors : candidates.slice(0, 1)) {
+    // Only this file's edits are known here, so an equal subject alone is too little.
+    const committers = candidates.filter(({ times, edits }) =>
+      edits.length === 0 &&
+      times.some((at) => Math.abs(at - commit.authoredAt) < COMMIT_DURATION_MS)
+    );
+    for (const link of editors.some(isSure) ? editors : [...committers.slice(0, 1), ...editors]) {
       const known = links.get(link.session);
       const isLatest = !known || Math.max(...link.times) >= Math.max(...known.times);
       if (isLatest) {

@@ -90,6 +90,7 @@ export async function serveOnHttp(
     if (isMcp) return await handleMcp(request, body, openVisitorContext);
     return Response.json({
       protocol: PROTOCOL,
+      author: visitor.author,
       result: await handleApiCall(await openVisitorContext(), body) ?? null,
     });
   };

@@ -119,9 +119,13 @@ function findMerge(
   const branchCommits = commitsIn(history, onBranch).filter(({ id }) => !inTarget.has(id));
   const subject = branchCommits.find(({ parents }) => parents.length < 2)?.subject ??
     trace.commits[0];
+  // Subjects recur, so a commit that has none of the branch's known files is other work.
+  const files = branchCommits.flatMap(({ blobs }) => [...blobs.keys()]);
+  const sharesFiles = ({ blobs, parents }: Commit): boolean =>
+    files.length === 0 || parents.length > 1 || files.some((path) => blobs.has(path));
   return candidates.findLast((commit) =>
     !onBranch.has(commit.id) && commit.at >= (branchCommits[0]?.at ?? 0) &&
-    isSquashOrRebaseOf(commit, branchCommits, subject)
+    isSquashOrRebaseOf(commit, branchCommits, sharesFiles(commit) ? subject : undefined)
   );
 }
 

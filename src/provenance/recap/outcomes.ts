@@ -3,10 +3,11 @@ import { inspectGit } from "../../handoff/git/inspect.ts";
 import type { WorkFate, WorkTrace } from "../../handoff/git/report.ts";
 import type { Context } from "../../home/context.ts";
 import type { Checkout } from "../../projects/checkout.ts";
-import { HOUR, MINUTE } from "../../system/time.ts";
+import { MINUTE } from "../../system/time.ts";
 import { type GitCommit, type Link, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "../evidence.ts";
 import { linkCommit } from "../links.ts";
 import { viewFrom } from "../checkout_view.ts";
+import { MAX_UNTIMED_DELAY_MS, withTiming } from "../activity.ts";
 import { authorTest } from "../authors.ts";
 import { pullRequestNumber, subjectKey } from "../subjects.ts";
 import { redact } from "../../text/redact.ts";
@@ -69,17 +70,19 @@ function linkTasks(
   const activities = tasks.map((
     { times, branch, commits, commands, pullRequests, edits },
     index,
-  ) => ({
-    session: String(index),
-    startedAt: Math.min(...times),
-    lastAt: Math.max(...times),
-    branch,
-    subagentRuns: [],
-    commits: commits.map(({ subject, at }) => ({ subject, key: subjectKey(subject), at })),
-    commands,
-    pullRequests,
-    edits: edits.map(({ path, at }) => ({ path: toNfc(path), at })),
-  }));
+  ) =>
+    withTiming({
+      session: String(index),
+      startedAt: Math.min(...times),
+      lastAt: Math.max(...times),
+      branch,
+      subagentRuns: [],
+      commits: commits.map(({ subject, at }) => ({ subject, key: subjectKey(subject), at })),
+      commands,
+      pullRequests,
+      edits: edits.map(({ path, at }) => ({ path: toNfc(path), at })),
+    })
+  );
   const links = tasks.map((): LinkedCommit[] => []);
   for (const commit of branches.commits) {
     // A rebase keeps the author time, so only a squash or a merge can be much later than its task.
@@ -218,7 +221,11 @@ export async function outcomesInGit(
   const times = tasks.flatMap(({ times }) => times).sort((a, b) => a - b);
   const repository = openRepository(context, checkout);
   const [branches, identity] = await Promise.all([
-    readBranches(repository, (times[0] ?? 0) - HOUR, (times.at(-1) ?? 0) + MAX_UNCOMMITTED_MS),
+    readBranches(
+      repository,
+      (times[0] ?? 0) - MAX_UNTIMED_DELAY_MS,
+      (times.at(-1) ?? 0) + MAX_UNCOMMITTED_MS,
+    ),
     repository.userIdentity(),
   ]);
   const links = linkTasks(tasks, branches, identity);

@@ -1,5 +1,6 @@
 /** Calls to a carryover server. Loaded only outside local mode. */
 import type { Context } from "../../home/context.ts";
+import { saveServerAuthorName } from "../../projects/author.ts";
 import type { Identity } from "../../projects/projects.ts";
 import { deadlineIn, signalAt } from "../../system/deadline.ts";
 import { describeError, Failure, type FailureCode } from "../../system/errors.ts";
@@ -59,6 +60,7 @@ async function request(context: Context, route: string, body?: object): Promise<
     throw unreachable(context, `it answered ${response.status}`);
   }
   checkProtocol(reply.protocol, "server");
+  saveServerAuthorName(env, firstText(reply.author));
   if (isResult) return reply.result;
   throw new Failure(code as FailureCode, oneLine(firstText(message, code) ?? "", 1000));
 }

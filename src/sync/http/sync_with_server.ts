@@ -5,7 +5,7 @@ import { type Context, withNamedLock } from "../../home/context.ts";
 import { prepareVault } from "../../home/format.ts";
 import { hasSentPersonalRecords } from "../../migrations/shared_personal_records.ts";
 import { readAgreement, removeAgreement } from "../../migrations/sync_agreement.ts";
-import { authorOf, saveServerAuthorName } from "../../projects/author.ts";
+import { authorOf } from "../../projects/author.ts";
 import { type Identity, type Project, storeProject } from "../../projects/projects.ts";
 import { isPast } from "../../system/deadline.ts";
 import { describeError } from "../../system/errors.ts";
@@ -30,7 +30,6 @@ async function sendRequest(
   const input: OnWire<SyncRequest> = { ...request, transfers: request.transfers.map(toWire) };
   const reply = await callServer<OnWire<SyncReply>>(context, project, "sync", input);
   const transfers = reply.transfers.map(fromWire);
-  saveServerAuthorName(context.env, reply.limits.author);
   if (transfers.length > 0) await storeProject(context, project);
   return { ...reply, transfers };
 }

@@ -3,7 +3,7 @@ import { httpClient, startServer, stdioClient } from "../../support/mcp.ts";
 import { codexThread, exited } from "../../support/rollouts.ts";
 import { SHOP } from "../../support/team.ts";
 import { claudeSession, line } from "../../support/transcripts.ts";
-import { includes, posixScenario, scenario, write } from "../../support/world.ts";
+import { excludes, includes, posixScenario, scenario, write } from "../../support/world.ts";
 
 const SUBJECT = "Round totals half up in the cart";
 
@@ -87,8 +87,10 @@ scenario(
 posixScenario(
   "in remote mode the client runs git, and the server has the sessions",
   async (host, another) => {
+    const { token } = await host.json("token add reviewer");
     const server = await startServer(host);
     const world = another();
+    world.env.CARRYOVER_TOKEN = token;
     await world.repo("shop", SHOP);
     world.configure(`mode: remote\nurl: ${server.url}\n`);
     const session = claudeSession(world).user("The cart total is a cent too low, fix the rounding")
@@ -103,6 +105,7 @@ posixScenario(
       "a cent too low",
       "Totals are in cents",
     );
+    excludes(await world.ok("why HEAD"), "teammate");
     assert.deepEqual(world.files(/./), []);
 
     const { call } = await httpClient(server.url, { token: host.env.CARRYOVER_TOKEN });

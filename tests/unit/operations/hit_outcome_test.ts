@@ -109,3 +109,30 @@ scenario("the last of many changes of mind is quoted", async (world) => {
   assert.equal(later.at(-1).text, "no, no cache at all");
   assert.equal(later.length + moreLater.length, 8);
 });
+
+scenario("a reversal is seen by its answer, and in another word form", async (world) => {
+  const memory = inProcess(world);
+  const stories = {
+    a: [
+      "Which store should the job queue use?",
+      "Let us use Redis for the job queue.",
+      "Use Postgres for that.",
+      "The job queue now lives in a table.",
+    ],
+    b: [
+      "Какую базу взять для очереди?",
+      "Для очереди берём Redis.",
+      "Передумал: очередь делаем на Postgres",
+      "OK",
+    ],
+  };
+  for (const [id, [question, choice, reversal, answer]] of Object.entries(stories)) {
+    const session = claudeSession(world, id);
+    [question, choice, ...OTHER_WORK, reversal, answer]
+      .forEach((text, index) => index % 2 ? session.agent(text) : session.user(text));
+  }
+  await memory.import();
+  for (const id of ["claude-a:2", "claude-b:2"]) {
+    includes(await memory.text("get", { id }), "Postgres");
+  }
+});
