@@ -174,9 +174,9 @@ export function laterWordsFinder(
       // "Use Postgres" names only the new choice, and the answer shows what the choice is about.
       const byReport = Math.max(
         1.3 * overlapWith(answer.tookBack),
-        0.8 * overlapWith(answer.terms),
+        isCorrection ? 0.8 * overlapWith(answer.terms) : 0,
       );
-      if (!takesBack) return namesLittle || isCorrection ? Math.min(1.5, byReport) : 0;
+      if (!takesBack) return namesLittle ? Math.min(1.5, byReport) : 0;
       const byAnswer = Math.min(1.5, overlapWith(answer.terms));
       return namesLittle ? byAnswer + nearness : byAnswer / 3;
     };

@@ -33,7 +33,8 @@ export function viewFrom(
     ...work,
     pullRequests: work.pullRequests.filter(isOwn),
     edits: work.edits.map((edit) => {
-      const path = sessionsTop === checkout.top ? edit.path : resolvePath(sessionsTop, edit.path);
+      if (sessionsTop === checkout.top && !/^(?:\/|\w:)/.test(edit.path)) return edit;
+      const path = resolvePath(sessionsTop, edit.path);
       const top = tops.find((top) => isWithin(path, top));
       return { ...edit, path: top ? path.slice(top.length + 1) : path };
     }),

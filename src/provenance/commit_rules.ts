@@ -87,6 +87,10 @@ function commitsWithSubject(
   activity: Activity,
   keys: Set<string>,
 ): Omit<SessionCommit, "subject">[] {
+  const isWanted = (key: string): boolean => keys.has(key);
+  const hasSubject = activity.commits.some(({ key }) => isWanted(key)) ||
+    activity.commands.some((command) => command.keys.some(isWanted));
+  if (!hasSubject) return [];
   const confirmed = activity.commits.filter(({ key }) => keys.has(key));
   // Capture confirms no commit of jj, and none whose result the transcript lacks.
   const stated = activity.commands.filter(({ commits, failed }) => commits && !failed)

@@ -44,6 +44,7 @@ export function linkForEdits(
  */
 function uncommittedEdits(search: Search, activity: Activity): Edit[] {
   const { commit, commit: { authoredAt } } = search;
+  if (activity.lastAt < authoredAt - MAX_UNCOMMITTED_MS) return [];
   // Edits that the session itself has committed went into that other commit, unless this is a squash.
   const ownCommit = pullRequestNumber(commit)
     ? undefined
@@ -79,7 +80,6 @@ function squashedEdits(search: Search, activity: Activity): Edit[] {
 /** Finds the sessions whose edits are in a commit that a person or a tool made. */
 export function linkByEdits(search: Search): Link[] {
   const { commit: { authoredAt }, activities } = search;
-  const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
   const links = activities.flatMap((activity) => {
     const uncommitted = uncommittedEdits(search, activity);
     if (uncommitted.length > 0) return linkForEdits(activity.session, uncommitted);
@@ -89,6 +89,7 @@ export function linkByEdits(search: Search): Link[] {
   });
   const [best, ...others] = byRecentEdits(links, authoredAt);
   if (!best) return [];
+  const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
   // Edits of the same files on another branch are parallel work.
   const isParallel = ({ session, edits }: Link): boolean =>
     branches.get(session) !== branches.get(best.session) &&
@@ -119,7 +120,8 @@ export function linkByRunningSubagent({ commit: { authoredAt }, activities }: Se
  */
 export function linkByCommittedEdits(search: Search): Link[] {
   const { authoredAt } = search.commit;
-  const links = search.activities.flatMap((activity) => {
+  const recent = search.activities.filter(({ lastAt }) => lastAt >= authoredAt - RECENT_MS);
+  const links = recent.flatMap((activity) => {
     const edits = editsBefore({ ...search, ancestors: [] }, activity, authoredAt);
     const recentEdits = edits.filter(({ at }) => at >= authoredAt - RECENT_MS);
     return linkForEdits(activity.session, recentEdits, "same-files");

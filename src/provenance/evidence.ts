@@ -1,6 +1,6 @@
 /** The types and the tests that the rules for linking a commit to sessions share. */
 import { DAY, MINUTE } from "../system/time.ts";
-import { type Activity, pathsMeantBy, type Run } from "./activity.ts";
+import { type Activity, type Edit, pathsMeantBy, type Run } from "./activity.ts";
 
 export interface GitCommit {
   id: string;
@@ -71,6 +71,17 @@ export interface Search {
   mayBeAuthor(activity: Activity): boolean;
 }
 
+const editedPaths = new WeakMap<Edit[], Set<string>>();
+
+/** A quick test that rules out most sessions. Each session's paths are collected only once. */
+function hasEditedAny(edits: Edit[], files: Set<string>): boolean {
+  const paths = editedPaths.get(edits) ?? new Set(edits.flatMap(({ path }) => pathsMeantBy(path)));
+  editedPaths.set(edits, paths);
+  const [fewer, more] = paths.size < files.size ? [paths, files] : [files, paths];
+  for (const path of fewer) if (more.has(path)) return true;
+  return false;
+}
+
 /**
  * Returns the session's edits of the commit's files, up to `until`. An edit is left out if an
  * earlier commit of the file has the edit. Within a day, a commit by another author does not count,
@@ -81,6 +92,7 @@ export function editsBefore(
   { edits }: Activity,
   until: number,
 ): Link["edits"] {
+  if (!hasEditedAny(edits, files)) return [];
   return edits.flatMap(({ id, path: editedPath, at }) => {
     const path = at <= until + CLOCK_SLACK_MS &&
       pathsMeantBy(editedPath).find((path) => files.has(path));
