@@ -4,6 +4,7 @@
  */
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { containsCue } from "../text/commands/cue.ts";
 import { readRecords } from "../vault/records/files.ts";
@@ -70,13 +71,18 @@ async function listOpenTraps(
 export async function commandTrapsFor(
   context: Context,
   project: Project,
-  { command, had: shownKeys, mayStop, stopsOnly }: CommandRequest,
+  { command, had: shownKeys, mayStop, stopsOnly, superprojects }: CommandRequest,
 ): Promise<CommandTraps> {
   const isNew = (marker: string): boolean => !shownKeys.includes(shownKeyOf(marker));
-  const candidates = (await listOpenTraps(context, project, mayStop)).filter((trap) =>
-    trap.commands?.some((pattern) => containsCue(command, pattern)) &&
-    isNew(stoppedMarker(recordId(trap)))
-  );
+  const isCandidate = (trap: RecordSummary): boolean =>
+    !!trap.commands?.some((pattern) => containsCue(command, pattern)) &&
+    isNew(stoppedMarker(recordId(trap)));
+  const candidates = (await listOpenTraps(context, project, mayStop)).filter(isCandidate);
+  if (superprojects) {
+    const { parentTrapsForBrief } = await import("./parent_traps.ts");
+    const options = { locator: locatorFor(context, project), quick: !mayStop, filter: isCandidate };
+    candidates.push(...await parentTrapsForBrief(context, project.id, superprojects, options));
+  }
   if (candidates.length === 0) return { text: "", ids: [] };
   const { commandMatcherFor } = await import("../text/commands/command_patterns.ts");
   const matchesCommand = commandMatcherFor(command);
@@ -85,6 +91,12 @@ export async function commandTrapsFor(
   const matched = candidates.filter(({ commands = [] }) => commands.some(matchesCommand))
     .sort((a, b) => Number(stopsCommand(b)) - Number(stopsCommand(a)));
   const traps = (await readRecords(context.env, matched.slice(0, MAX_TRAPS_READ)))
+    // A parent's trap is shown with its paths in the submodule.
+    .map((trap) => ({
+      ...trap,
+      paths: matched.find((match) => match.parent && recordId(match) === trap.id)?.paths ??
+        trap.paths,
+    }))
     .filter(({ status, commands = [] }) => isOpen(status) && commands.some(matchesCommand))
     .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
   const stoppingTraps = mayStop ? traps.filter(stopsCommand) : [];

@@ -20,7 +20,7 @@ import { withCurrentPaths } from "../vault/records/stale.ts";
 
 /** A parent's trap, with `paths` relative to the top of the submodule. */
 interface ParentTrap extends RecordSummary {
-  /** The globs as the parent has them, and the submodule's path in the parent. */
+  /** The parent's own globs that reach into the submodule, and the submodule's path there. */
   inParent: { paths: string[]; folder: string };
 }
 
@@ -40,9 +40,10 @@ async function listParentTraps(
     const { records } = await listRecords(context, id, { kinds: ["trap"], ownOnly: true, quick });
     const parent = { project: id, name, depth: index + 1 };
     for (const trap of records) {
-      const paths = [...new Set(trap.paths.flatMap((glob) => globsInFolder(glob, folder)))];
-      if (paths.length === 0) continue;
-      const inParent = { paths: trap.paths, folder };
+      const reaching = trap.paths.filter((glob) => globsInFolder(glob, folder).length > 0);
+      if (reaching.length === 0) continue;
+      const paths = [...new Set(reaching.flatMap((glob) => globsInFolder(glob, folder)))];
+      const inParent = { paths: reaching, folder };
       // The submodule's git knows nothing about the parent's branches, so `savedOn` is dropped.
       traps.push({ ...trap, paths, parent, inParent, whole: undefined, savedOn: undefined });
     }
@@ -51,21 +52,23 @@ async function listParentTraps(
 }
 
 /**
- * Returns the parents' open traps for a brief. A trap on a name at any depth, such as `*.sql`, is
- * left out unless the submodule has such a file.
+ * Returns the parents' open traps for a brief, or those of them that pass `filter`. A trap on a
+ * name at any depth, such as `*.sql`, is left out unless the submodule has such a file.
  */
 export async function parentTrapsForBrief(
   context: Context,
   project: string,
   superprojects: Superproject[],
-  { locator, quick }: { locator: Locator; quick: boolean },
+  { locator, quick, filter = () => true }: {
+    locator: Locator;
+    quick: boolean;
+    filter?: (trap: RecordSummary) => boolean;
+  },
 ): Promise<RecordSummary[]> {
   const traps = (await listParentTraps(context, project, superprojects, quick))
-    .filter(({ status }) => isOpen(status));
-  const namesSubmodule = ({ inParent: { paths, folder } }: ParentTrap): boolean =>
-    paths.some((glob) =>
-      literalPrefixOf(glob).includes("/") && globsInFolder(glob, folder).length > 0
-    );
+    .filter((trap) => isOpen(trap.status) && filter(trap));
+  const namesSubmodule = ({ inParent }: ParentTrap): boolean =>
+    inParent.paths.some((glob) => literalPrefixOf(glob).includes("/"));
   const unsure = traps.filter((trap) => !namesSubmodule(trap));
   const missingGlobs = await locator.locate(unsure.flatMap(({ paths }) => paths));
   return traps.filter((trap) =>

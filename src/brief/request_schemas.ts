@@ -59,6 +59,7 @@ export const COMMAND_TRAPS_REQUEST = z.object({
   mayStop: flag,
   /** Set when the host can pass a refusal to the model, but no other text. */
   stopsOnly: flag,
+  superprojects: z.optional(SUPERPROJECTS),
 });
 
 export const HINT_REQUEST = z.object({

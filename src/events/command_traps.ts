@@ -21,7 +21,13 @@ export async function commandTraps(run: HookRun, commandLine: string): Promise<H
   const command = memory.hasLocalVault
     ? commandLine
     : (await import("../capture/storable.ts")).storableText(commandLine, LIMITS.message);
-  const request = { command, had: state.beforeEdit ?? [], mayStop, stopsOnly: !replyReachesModel };
+  const request = {
+    command,
+    had: state.beforeEdit ?? [],
+    mayStop,
+    stopsOnly: !replyReachesModel,
+    superprojects: project.checkout?.superprojects,
+  };
   const traps = await memory.run(commandTrapsOperation, project, request);
   const text = markShownAndGetText(run, traps, true);
   if (!traps.refuses) return { forModel: text };

@@ -76,10 +76,12 @@ const CLONE_LOG_ARGS = [
   "--",
 ];
 
+const URL_SETTINGS = "^(url\\..*\\.insteadof|remote\\..*\\.url)$";
+
 export async function gatherCheckoutFacts(
   context: Context,
   checkout: Checkout,
-  { urls, direct }: Remotes,
+  { urls: certainUrls, direct, unconfirmed }: Remotes,
   formerCommit: string | undefined,
   formerRemote: string | undefined,
 ): Promise<CheckoutFacts> {
@@ -95,20 +97,28 @@ export async function gatherCheckoutFacts(
   const head = workingCopy ? `${workingCopy}^` : "HEAD";
   // A shallow clone's oldest commit is only where the download stopped.
   const isShallow = exists(`${commonDir}/shallow`);
+  const needsConfig = certainUrls.length + unconfirmed.length > 0;
   const [roots, formerCommitCheck, config, reftableLog] = await Promise.all([
     runGit("rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", head, "--"),
     formerCommit ? runGit("cat-file", "-e", formerCommit) : undefined,
-    urls.length > 0 ? runGit("config", "-z", "--get-regexp", "^url\\..*\\.insteadof$") : undefined,
+    needsConfig ? runGit("config", "-z", "--get-regexp", URL_SETTINGS) : undefined,
     reftable ? runGit(...CLONE_LOG_ARGS) : undefined,
   ]);
-  const rewrites = (config ? nulSeparated(config) : []).flatMap((entry) => {
+  const settings = config ? nulSeparated(config) : [];
+  const rewrites = settings.flatMap((entry) => {
     const [, base, prefix] = /^url\.(.*)\.insteadof\n(.*)/.exec(entry) ?? [];
     return base && prefix ? { base, prefix } : [];
   });
   const source = clonedFrom(commonDir, reftableLog);
-  const answered = roots?.ok && (urls.length === 0 || config) && (!reftable || reftableLog);
+  const answered = roots?.ok && (!needsConfig || config) && (!reftable || reftableLog);
   const firstAddressOf = (candidateUrls: string[]): RemoteAddress | undefined =>
     candidateUrls.map((url) => remoteAddressOf(context.env, url, rewrites)).find(Boolean);
+  // Until git answers, a remote that git confirmed before still counts.
+  const isConfirmed = (url: string): boolean =>
+    config
+      ? settings.some((entry) => entry.startsWith("remote.") && entry.endsWith(`\n${url}`))
+      : !!formerRemote && firstAddressOf([url])?.remote === formerRemote;
+  const urls = [...certainUrls, ...unconfirmed.filter(isConfirmed)];
   // A checkout already identified by a remote in its own config keeps that remote, even if an
   // included file defines `origin`.
   const directAddress = formerRemote && direct.length < urls.length

@@ -14,7 +14,7 @@ export interface CheckoutNote extends Identity {
   /** The `repositoryStamp` from when git was run. Absent if git gave no answer. */
   stamp?: string;
   /** Other config files that may define a remote. `stamp` covers them too. */
-  included?: string[];
+  watched?: string[];
   /**
    * The main checkout's folder. Old notes lack every field from here on: see
    * `migrations/checkout_notes.ts`.
@@ -60,12 +60,12 @@ export const birthTimeOf = (path: string): number | undefined =>
 export function repositoryStamp(
   { top, commonDir }: Checkout,
   hasRootCommit: boolean,
-  included: string[] = [],
+  watched: string[] = [],
 ): string {
   if (!commonDir) return `none ${birthTimeOf(top)}`;
-  const watched = hasRootCommit
+  const names = hasRootCommit
     ? ["config"]
     : ["config", "shallow", "refs/heads", "logs/HEAD", "reftable", "refs/jj/keep"];
-  return [...watched.map((name) => `${commonDir}/${name}`), ...included]
+  return [...names.map((name) => `${commonDir}/${name}`), ...watched]
     .map((path) => stampOf(attempt(() => statOf(path)))).join(" ");
 }

@@ -95,11 +95,11 @@ export async function examineCheckout(
   const { env } = context;
   const remotes = checkout.commonDir
     ? readRemotes(checkout.commonDir, env)
-    : { urls: [], direct: [], included: [] };
-  const { included } = remotes;
+    : { urls: [], direct: [], watched: [], unconfirmed: [] };
+  const { watched } = remotes;
   // Taken before git runs, so that a change in the meantime invalidates the note.
-  const stampWithoutRoot = repositoryStamp(checkout, false, included);
-  const stampWithRoot = repositoryStamp(checkout, true, included);
+  const stampWithoutRoot = repositoryStamp(checkout, false, watched);
+  const stampWithRoot = repositoryStamp(checkout, true, watched);
   const marks = repositoryMarks(checkout);
   const facts = await gatherCheckoutFacts(
     context,
@@ -159,7 +159,7 @@ export async function examineCheckout(
   return {
     ...identity,
     stamp: git === "answered" ? stamp : undefined,
-    included,
+    watched,
     main: checkout.main,
     born: birthTimeOf(checkout.main),
     marks: checkout.commonDir ? marks : ownNote?.marks ?? [],

@@ -23,7 +23,12 @@ export interface Remotes {
   /** The subset of `urls` that is written in the repository's own `config` file. */
   direct: string[];
   /** The other files and folders that can affect the result, whether or not they exist. */
-  included: string[];
+  watched: string[];
+  /**
+   * If `urls` is empty, the addresses behind `gitdir` conditions that do not seem to hold. Only git
+   * can tell for sure.
+   */
+  unconfirmed: string[];
 }
 
 /** Matches `[core]` or `[remote "origin"]`. */
@@ -86,11 +91,13 @@ function gitDirConditionHolds(
   const [, ignoresCase, written] = /^gitdir(\/i)?:(.+)/.exec(condition) ?? [];
   if (!written) return false;
   const base = written.startsWith("./") ? dirname(file) : written.startsWith("~/") && home;
-  const pattern = base
-    ? realPath(base) + written.slice(1)
-    : written.replace(/^(?!\/|[A-Za-z]:)/, "**/");
+  const pattern = (base ? base + written.slice(1) : written.replace(/^(?!\/|[A-Za-z]:)/, "**/"))
+    .replace(/\/$/, "/**")
+    // Git follows a symlink here only for a shell that came in through the link. A project must be
+    // the same by either path.
+    .replace(/^[^*?[]*\/[^*?[]+(?=\/|$)/, (folder) => realPath(folder));
   const partsOf = (path: string): string[] => (ignoresCase ? path.toLowerCase() : path).split("/");
-  return matchesParts(partsOf(pattern.replace(/\/$/, "/**")), partsOf(gitDir));
+  return matchesParts(partsOf(pattern), partsOf(gitDir));
 }
 
 function userConfigPaths({ home, variables }: Environment): string[] {
@@ -111,11 +118,17 @@ function urlsIn(settings: Setting[]): string[] {
     .map(({ value }) => value);
 }
 
-/**
- * Reads a repository's remote URLs. A repository is one project on every branch and in every
- * worktree, so branch-specific and per-worktree config is read too.
- */
-export function readRemotes(commonDir: string, env: Environment): Remotes {
+function worktreeGitDirs(commonDir: string): string[] {
+  const folder = `${commonDir}/worktrees`;
+  return (attempt(() => listNames(folder)) ?? []).sort().map((name) => `${folder}/${name}`);
+}
+
+/** Reads the remotes as seen from any of `gitDirs`, or as if every `gitdir` condition held. */
+function remotesSeenFrom(
+  gitDirs: string[] | "anywhere",
+  commonDir: string,
+  env: Environment,
+): Remotes {
   const included = new Set<string>();
 
   /**
@@ -135,7 +148,9 @@ export function readRemotes(commonDir: string, env: Environment): Remotes {
       const isConditional = section === "includeif";
       const conditionHolds = !isConditional ||
         (isRepositorySpecific && subsection.startsWith("onbranch:")) ||
-        gitDirConditionHolds(subsection, file, commonDir, env.home);
+        (gitDirs === "anywhere"
+          ? subsection.startsWith("gitdir")
+          : gitDirs.some((gitDir) => gitDirConditionHolds(subsection, file, gitDir, env.home)));
       const path = value.startsWith("~/")
         ? env.home + value.slice(1)
         : resolvePath(dirname(file), value);
@@ -158,10 +173,9 @@ export function readRemotes(commonDir: string, env: Environment): Remotes {
   if (/^(?:true|yes|on|1)$/i.test(perWorktree?.value ?? "")) {
     settings = settings.concat(readIncluded(`${commonDir}/config.worktree`, true));
     if (!settings.some(isUrl)) {
-      const folder = `${commonDir}/worktrees`;
-      included.add(folder);
-      settings = (attempt(() => listNames(folder)) ?? []).sort()
-        .flatMap((name) => readIncluded(`${folder}/${name}/config.worktree`, true));
+      included.add(`${commonDir}/worktrees`);
+      settings = worktreeGitDirs(commonDir)
+        .flatMap((gitDir) => readIncluded(`${gitDir}/config.worktree`, true));
     }
   }
   // Only `origin` is taken from the user's config: other remotes there may be shared by all the
@@ -171,5 +185,28 @@ export function readRemotes(commonDir: string, env: Environment): Remotes {
       userConfigPaths(env).flatMap((file) => readIncluded(file, false)).filter(isOrigin),
     );
   }
-  return { urls: urlsIn(settings), direct: urlsIn(direct), included: [...included] };
+  return {
+    urls: urlsIn(settings),
+    direct: urlsIn(direct),
+    watched: [...included],
+    unconfirmed: [],
+  };
+}
+
+/**
+ * Reads a repository's remote URLs. A repository is one project on every branch and in every
+ * worktree, so branch-specific config is read too, and so is a linked worktree's config if there is
+ * no other remote.
+ */
+export function readRemotes(commonDir: string, env: Environment): Remotes {
+  const inMain = remotesSeenFrom([commonDir], commonDir, env);
+  if (inMain.urls.length > 0) return inMain;
+  const possible = remotesSeenFrom("anywhere", commonDir, env);
+  if (possible.urls.length === 0) return possible;
+  const inWorktrees = remotesSeenFrom([commonDir, ...worktreeGitDirs(commonDir)], commonDir, env);
+  return {
+    ...inWorktrees,
+    watched: [...new Set([...inWorktrees.watched, ...possible.watched, `${commonDir}/worktrees`])],
+    unconfirmed: inWorktrees.urls.length > 0 ? [] : possible.urls,
+  };
 }

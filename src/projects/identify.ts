@@ -33,15 +33,15 @@ const MAX_SUBMODULE_DEPTH = 8;
  * Whether a checkout's cached identification (its `CheckoutNote`) can be used without asking git.
  */
 function isNoteValid({ env, isHook }: Context, checkout: Checkout, note: CheckoutNote): boolean {
-  const { marks: cloneFingerprints, included, remote } = note;
-  // Earlier releases saved no fingerprints of the clone. They also did not list the files that
-  // git's config includes, and so may have missed a remote that is defined in such a file.
-  const mayHaveMissedRemote = !included && !remote && !!checkout.commonDir;
+  const { marks: cloneFingerprints, watched, remote } = note;
+  // Earlier releases saved no fingerprints of the clone. They also did not list all the files that
+  // git's config may include, and so may have missed a remote that is defined in such a file.
+  const mayHaveMissedRemote = !watched && !remote && !!checkout.commonDir;
   if (!cloneFingerprints || mayHaveMissedRemote) return false;
   // After git has timed out, an agent's hook reuses the note for a while. A command waits for git.
   const isBackingOff = isHook && note.slow && env.now() < note.slow.until &&
-    note.slow.stamp === repositoryStamp(checkout, true, included);
-  if (!isBackingOff && note.stamp !== repositoryStamp(checkout, !!note.root, included)) {
+    note.slow.stamp === repositoryStamp(checkout, true, watched);
+  if (!isBackingOff && note.stamp !== repositoryStamp(checkout, !!note.root, watched)) {
     return false;
   }
   // A matching project may have been synced from another machine since the note was saved.

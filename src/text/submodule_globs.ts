@@ -42,13 +42,14 @@ function remainders(segments: string[], folders: string[]): string[] {
  * - `libs/{api,web}/gen/**` gives `gen/**`.
  * - `libs` gives `**`, because a plain path covers everything below it.
  * - `*.sql` stays, because a glob without a slash matches at any depth.
+ * - `package.json` gives nothing: a plain name means the parent's own file.
  * - `src/**` gives nothing.
  */
 export function globsInFolder(storedGlob: string, folder: string): string[] {
   const [glob, path] = [toNfc(normaliseGlob(storedGlob)), toNfc(folder)];
   if (`${path}/`.startsWith(`${glob}/`)) return ["**"];
   if (glob.startsWith(`${path}/`)) return [glob.slice(path.length + 1)];
-  if (!glob.includes("/")) return [glob];
+  if (!glob.includes("/")) return /[*?[]/.test(glob) ? [glob] : [];
   if (literalPrefixOf(glob) === glob || hasTooManyWildcards(glob)) return [];
   const globs = withoutSlashesInBraces(glob)
     .flatMap((alternative) => remainders(alternative.split("/"), path.split("/")));

@@ -24,7 +24,8 @@ export async function readRecord(
   if (info.size > LIMITS.recordFile) throw new Error(`larger than ${LIMITS.recordFile} bytes`);
   const text = decodeStrictly(Deno.readFileSync(recordPath(env, address)), "the file");
   const record = await parseRecord(text, address, modifiedAt(info));
-  return address.parent ? { ...record, parent: address.parent } : record;
+  // A submodule's git knows nothing about its parent's branches, so `savedOn` is dropped.
+  return address.parent ? { ...record, parent: address.parent, savedOn: undefined } : record;
 }
 
 /** Reads records from their files, skipping missing and damaged files. */

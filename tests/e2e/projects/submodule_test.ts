@@ -30,6 +30,38 @@ async function shopWithApi(world) {
 const editing = (memory, file) => ({ session_id: crypto.randomUUID(), ...edit(memory.cwd, file) });
 const reminder = (memory, file) => memory.hook("pre-tool", "claude", editing(memory, file));
 
+const running = (memory, command) => ({
+  session_id: crypto.randomUUID(),
+  cwd: memory.cwd,
+  tool_name: "Bash",
+  tool_input: { command },
+});
+const stopMigration = (shop, title, ...path) =>
+  shop.remember("trap", title, title, { path, command: ["make migrate"], stop: true });
+
+scenario("a parent's trap on a submodule's files stops its command there once", async (world) => {
+  const { shop, api } = await shopWithApi(world);
+  await stopMigration(shop, "Dump the database first", "libs/api/db/**");
+  await stopMigration(shop, "Hidden: elsewhere", "src/**", "*.sql");
+  const call = running(api, "make migrate");
+  const reply = await api.hook("pre-tool", "claude", call);
+  includes(reply, "stopped this command", "Dump the database", "repository shop, in db/**");
+  excludes(reply, "Hidden");
+  excludes(await api.hook("pre-tool", "claude", call), "stopped");
+});
+
+scenario("a parent's branch is not looked up in the submodule", async (world) => {
+  const { shop, api } = await shopWithApi(world);
+  await world.git(shop.cwd, "checkout", "-qb", "spike");
+  await world.git(shop.cwd, "commit", "-qm", "Add the api");
+  const id = await shop.remember("trap", "Specs come first", "Edit them", { path: ["libs/api"] });
+  const texts = [api.text("brief"), api.text("get", { id }), reminder(api, "a.ts")];
+  for (const text of await Promise.all(texts)) {
+    includes(text, "Specs come first");
+    excludes(text, "spike");
+  }
+});
+
 scenario("a submodule gets the parent's traps on its files, and nothing else", async (world) => {
   const { shop, api, id } = await shopWithApi(world);
   const trap = (title, ...paths) => shop.remember("trap", title, title, { path: paths });
@@ -38,6 +70,8 @@ scenario("a submodule gets the parent's traps on its files, and nothing else", a
     await trap("Hidden: has no paths"),
     await shop.remember("decision", "Hidden: use REST", "Simpler", { path: ["libs/api/**"] }),
   ];
+  await trap("Hidden: bump the version", "README.md");
+  await trap("Manifests are signed", "README.md", "libs/api/package.json");
   await trap("Queries need review", "*.sql");
   await trap("Front page is published", "libs/api/README.md");
   await shop.remember("trap", "Hidden: everywhere", "Closed", { path: ["libs/**"] })
@@ -64,6 +98,8 @@ scenario("a submodule gets the parent's traps on its files, and nothing else", a
 
   includes(await reminder(api, "gen/client.ts"), "make client", "parent repository shop");
   includes(await reminder(api, "README.md"), "Front page");
+  excludes(await reminder(api, "README.md"), "Hidden", "Manifests");
+  includes(await reminder(api, "package.json"), "Manifests");
   for (const file of ["docs/README.md", "src/cart.ts"]) {
     excludes(await reminder(api, file), "trap-");
   }
@@ -106,7 +142,9 @@ scenario(
   async (server, another) => {
     const [{ url }, world] = [await startServer(server), another()];
     world.configure(`mode: remote\nurl: ${url}\n`);
-    const { api, id } = await shopWithApi(world);
+    const { shop, api, id } = await shopWithApi(world);
+    await stopMigration(shop, "Dump the database first", "libs/api/**");
+    includes(await api.hook("pre-tool", "claude", running(api, "make migrate")), "stopped this");
     includes(await api.text("brief"), "make client");
     includes(await reminder(api, "gen/client.ts"), "make client");
     includes(await api.text("get", { id: `parent-${id}` }), "make client");

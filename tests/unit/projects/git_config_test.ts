@@ -3,7 +3,7 @@ import { openContext } from "../../../src/hosts/open_context.ts";
 import { projectAt } from "../../../src/projects/identify.ts";
 import { remoteUrls } from "../../../src/projects/remotes.ts";
 import { inProcess } from "../../support/in_process.ts";
-import { includes, scenario, write } from "../../support/world.ts";
+import { includes, posixScenario, scenario, write } from "../../support/world.ts";
 
 const URL = "https://example.com/team/shop.git";
 const ORIGIN = `[remote "origin"]\n\turl = ${URL}\n`;
@@ -58,6 +58,29 @@ scenario(
     assert.equal((await projectOf(world, blog)).by, "root");
   },
 );
+
+for (const condition of ["~/link/", "**/worktrees/**", "[[:lower:]]hop/"]) {
+  posixScenario(
+    `a remote behind gitdir:${condition} is found, and memory is kept`,
+    async (world) => {
+      const [repo, tree] = [await world.repo(), `${world.root}/tree`];
+      Deno.symlinkSync(repo, `${world.home}/link`);
+      await world.git(repo, "worktree", "add", "-q", tree);
+      const file = `${world.root}/remote.inc`;
+      await world.git(repo, "config", `includeIf.gitdir:${condition}.path`, file);
+      const other = write(`${world.root}/other.inc`, ORIGIN.replace("shop", "other"));
+      await world.git(repo, "config", "includeIf.gitdir:/elsewhere/.path", other);
+      await inProcess(world, { cwd: repo }).remember("trap", "Totals", "are whole cents");
+      const { id, by } = await projectOf(world, repo);
+      assert.equal(by, "root");
+      write(file, ORIGIN);
+      for (const folder of [repo, tree]) {
+        const project = await projectOf(world, folder);
+        assert.deepEqual([project.id, project.remote], [id, "example.com/team/shop"]);
+      }
+    },
+  );
+}
 
 scenario("a remote in a linked worktree's config names the whole repository", async (world) => {
   const repo = await world.repo();

@@ -15,6 +15,8 @@ const CASES = {
   "**/api/gen/*.ts": ["**/api/gen/*.ts", "gen/*.ts"],
   "*.sql": ["*.sql"],
   "libs/*": [],
+  "package.json": [],
+  "{package.json,README}": [],
   "libs/api-docs/**": [],
   "src/**": [],
   "src/cart.ts": [],
