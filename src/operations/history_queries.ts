@@ -3,7 +3,10 @@
  * operations what the sessions did and said.
  */
 import * as z from "zod/mini";
+import { parentTrapsOnFiles } from "../brief/parent_traps.ts";
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
+import { SUPERPROJECTS } from "../handoff/standpoint_schema.ts";
+import { locatorFor } from "../projects/glob_locator.ts";
 import { type Activity, readActivities } from "../provenance/activity.ts";
 import { type Account, accountOf } from "../provenance/account.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -64,19 +67,20 @@ export interface FileRecord {
   branchLabel?: string;
 }
 
-const FILE_RECORDS_QUERY = z.object({ paths: PATHS });
+const FILE_RECORDS_QUERY = z.object({ paths: PATHS, superprojects: z.optional(SUPERPROJECTS) });
 
 /** Returns the records whose paths cover one of the files, newest first. */
 export const fileRecordsOperation: Operation<z.infer<typeof FILE_RECORDS_QUERY>, FileRecord[]> = {
   name: "file-records",
   parse: (raw) => parse(FILE_RECORDS_QUERY, raw),
   checkPermitted: (context, project) => checkMayAccess(context, project.id),
-  async run({ context, project }, { paths }) {
+  async run({ context, project }, { paths, superprojects = [] }) {
     const { records } = await listRecords(context, project.id);
-    const current = records.filter(({ status }) => !isRetiredStatus(status));
-    const matching = [...await itemsMatchingFiles(current, paths)].sort((a, b) =>
-      b.updated - a.updated
-    );
+    const lookup = { locator: locatorFor(context, project), files: paths };
+    const matching = [
+      ...await itemsMatchingFiles(records, paths),
+      ...await parentTrapsOnFiles(context, project.id, superprojects, lookup),
+    ].filter(({ status }) => !isRetiredStatus(status)).sort((a, b) => b.updated - a.updated);
     const labels = await branchStatesFor(context, project).labels(matching);
     return matching.map((record, index) => {
       const { kind, title, author } = record;

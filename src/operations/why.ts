@@ -198,7 +198,10 @@ async function recordsOn(
   const { context, project } = call;
   const paths = [path, ...earlierPaths];
   const teammateOf = teammateFinder(context, project);
-  const records = await memoryOf(context).run(fileRecordsOperation, project, { paths });
+  const records = await memoryOf(context).run(fileRecordsOperation, project, {
+    paths,
+    superprojects: project.checkout?.superprojects,
+  });
   return await Promise.all(
     records.map(async ({ author, ...record }) => ({
       ...record,

@@ -91,6 +91,7 @@ scenario("a submodule gets the parent's traps on its files, and nothing else", a
     "parent repository shop",
   );
   includes(await api.text("get", { id }), "maintainers");
+  includes(await api.text("why", { target: "gen/client.ts" }), `parent-${id}`);
   includes(await api.text("get", { id: "trap-queries-need-review" }), "paths: *.sql");
   for (const other of hidden.flatMap((id) => [id, `parent-${id}`])) {
     await assert.rejects(api.call("get", { id: other }), /No record/);
@@ -148,6 +149,7 @@ scenario(
     includes(await api.text("brief"), "make client");
     includes(await reminder(api, "gen/client.ts"), "make client");
     includes(await api.text("get", { id: `parent-${id}` }), "make client");
+    includes(await api.text("why", { target: "gen/client.ts" }), `parent-${id}`);
 
     await api.remember("fact", "Speaks JSON", "Only");
     const { token } = await server.json(`token add Ada --project ${(await api.open()).project.id}`);
