@@ -175,7 +175,7 @@ export async function openProjectWork(
     const needsOlderSessions = recent.some(({ older }) => older) &&
       !earlier(recent).some((row) => isOnBranch(row) && !row.older);
     const rows = needsOlderSessions
-      ? everySession ??= allSessions(context, work.projects[work.name] ?? project).sessions
+      ? everySession ??= allSessions(context, work.projects[work.name] ?? project)
       : recent;
     let [sideQuestion, inOtherFolder]: (Work | undefined)[] = [];
     for (const row of sortByResumePriority(earlier(rows), isOnBranch, context.env.now())) {

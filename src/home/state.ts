@@ -163,6 +163,7 @@ const TABLE = {
   parsedConfig: cache("config.json", "The settings, parsed"),
   gitName: cache("<owner>/author.json", "Git's user.name"),
   recent: cache("<project>/recent.json", "The latest sessions"),
+  allSessions: cache("<project>/sessions.json", "The times and branch of every session"),
   digest: {
     ...cache(
       "<project>/digests/<session>.json",

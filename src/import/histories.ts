@@ -12,6 +12,7 @@ import { lessonsOf } from "../lessons/cached_lessons.ts";
 import { allCheckoutNotes } from "../projects/known_checkouts.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { readActivities } from "../provenance/activity.ts";
+import { allSessions } from "../vault/sessions/recent.ts";
 import { updateIndexes } from "../search/index/maintenance.ts";
 import { absolutePath } from "../system/environment.ts";
 import { describeError, Failure } from "../system/errors.ts";
@@ -243,7 +244,9 @@ export async function importHistory(
     if (paths.length === 0) saveUnrecognised(env, hosts, run.results);
     for (const project of memory.hasLocalVault ? report.projects : []) {
       await updateIndexes(context, project);
+      // These fill the caches that the first `why` or `search` would otherwise have to build.
       readActivities(context.env, project, {});
+      allSessions(context, project);
       await lessonsOf(context, project);
     }
     await memory.syncWithServer(undefined, 60_000);

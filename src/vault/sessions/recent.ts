@@ -1,5 +1,5 @@
 /** A cached short list of a project's latest sessions, so that a handoff needs no folder scan. */
-import type { DerivedCache } from "../../home/cache/derived.ts";
+import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
 import { type Context, withNamedLock, withTimeLimit } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
@@ -146,20 +146,39 @@ function readRow({ env }: Context, project: string, name: string): RecentSession
 
 /**
  * Reads the rows of a project's sessions with an mtime up to `until`, newest first, until the
- * deadline.
+ * deadline. A row in `known` is reused if its file is unchanged.
  */
-export function allSessions(context: Context, project: string, until = Infinity): RecentList {
+function readRows(
+  context: Context,
+  project: string,
+  until: number,
+  known?: Map<string, RecentSession>,
+): RecentList {
   const newest = sessionNames(context.env, project)
-    .map((name) => ({ name, at: modifiedAt(statOf(sessionPath(context.env, project, name))) }))
+    .map((name) => {
+      const info = statOf(sessionPath(context.env, project, name));
+      return { name, at: modifiedAt(info), stamp: stampOf(info) };
+    })
     .filter(({ at }) => at <= until)
     .sort((a, b) => b.at - a.at);
   const sessions: RecentSession[] = [];
   const { deadline } = context.isHook ? withTimeLimit(context, 250) : context;
-  for (const { name, at } of newest) {
+  for (const { name, at, stamp } of newest) {
     if (sessions.length > 0 && isPast(deadline)) return { sessions, unreadUntil: at };
-    sessions.push(readRow(context, project, name));
+    const row = known?.get(name);
+    sessions.push(row?.stamp === stamp ? row : readRow(context, project, name));
   }
   return { sessions };
+}
+
+/** Returns the rows of all sessions, or in a hook of as many as there is time for. */
+export function allSessions(context: Context, project: string): RecentSession[] {
+  const cache = derivedCache<RecentSession[]>(statePath(context.env, "allSessions", project));
+  const known = new Map(cache.previous()?.map((row) => [row.name, row]));
+  const { sessions, unreadUntil } = readRows(context, project, Infinity, known);
+  const hasChanged = sessions.length !== known.size ||
+    sessions.some((row) => row !== known.get(row.name));
+  return hasChanged && unreadUntil === undefined ? cache.write(sessions) : sessions;
 }
 
 const UNREAD_LIST: RecentList = { sessions: [], unreadUntil: Number.MAX_SAFE_INTEGER };
@@ -200,7 +219,7 @@ async function updateList(
  */
 function continueReading(context: Context, project: string, list: RecentList): RecentList {
   if (list.unreadUntil === undefined) return list;
-  const { sessions, unreadUntil } = allSessions(context, project, list.unreadUntil);
+  const { sessions, unreadUntil } = readRows(context, project, list.unreadUntil);
   const rows = new Map([...list.sessions, ...sessions].map((row) => [row.name, row]));
   return { sessions: [...rows.values()], unreadUntil };
 }

@@ -183,6 +183,9 @@ function storySteps(world, repo, homes) {
       await inBoth((home) => home.call("sessions"));
       await inBoth((home) => home.call("sessions", { active: true }));
       await inBoth((home) => home.call("lessons"));
+      await inBoth((home) =>
+        home.call("why", { target: `src/${ANIMALS[0]}.ts` }).catch(({ code }) => code)
+      );
       for (const query of [`${animal} report`, "raven kingfisher yarn"]) {
         await inBoth((home) => home.call("search", { query, limit: 5 }));
       }
