@@ -71,6 +71,21 @@ const keepOnlyVersion: esbuild.Plugin = {
   },
 };
 
+/** Embeds only the languages of `stopwords-iso` that the source names, as in `lists.el`. */
+const keepOnlyUsedWordLists: esbuild.Plugin = {
+  name: "used-word-lists",
+  setup(build): void {
+    build.onLoad({ filter: /stopwords-iso\.json$/ }, ({ path }) => {
+      const source = Deno.readTextFileSync(`${ROOT}/src/search/languages/common_words.ts`);
+      const used = source.match(/(?<=\blists\.)[a-z]{2}\b/g);
+      return {
+        contents: JSON.stringify(JSON.parse(Deno.readTextFileSync(path)), used),
+        loader: "json",
+      };
+    });
+  },
+};
+
 const MAIN_MODULE = `${ROOT}/src/main.ts`;
 const HOOK_MODULE = `${ROOT}/src/cli/hook.ts`;
 const PROGRAM_MODULE = `${ROOT}/src/cli/program.ts`;
@@ -249,7 +264,7 @@ type EsbuildResult = esbuild.BuildResult<typeof ESBUILD_OPTIONS>;
  * `import()`, so esbuild runs in rounds until no new part turns up. The core is built last.
  */
 async function buildParts(outdir: string): Promise<EsbuildResult[]> {
-  const plugins = [keepOnlyVersion, stubNodeModules, shareShellParser];
+  const plugins = [keepOnlyVersion, keepOnlyUsedWordLists, stubNodeModules, shareShellParser];
   const sourceByPartFile = new Map<string, string>();
   // The hook module is inside every hook file, and the program module is built as the core.
   const handledModules = new Set([HOOK_MODULE, PROGRAM_MODULE]);
@@ -299,7 +314,7 @@ function buildCompat(outdir: string): Promise<EsbuildResult> {
     inject: [`${ROOT}/scripts/compat/globals.js`],
     // `inject` only replaces the bare name `process`, and a library may write `globalThis.process`.
     define: { ...ESBUILD_OPTIONS.define, "globalThis.process": "process" },
-    plugins: [keepOnlyVersion, stubNodeModules, compatPlugin],
+    plugins: [keepOnlyVersion, keepOnlyUsedWordLists, stubNodeModules, compatPlugin],
   });
 }
 

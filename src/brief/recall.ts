@@ -6,7 +6,8 @@ import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { findRecords, headingOf } from "../search/index/record_index.ts";
-import { queryTerms, termExtractorFor, type WordForms } from "../search/terms.ts";
+import type { AdaptedQuery } from "../search/index/word_forms.ts";
+import { queryTerms, termExtractorFor } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
@@ -42,6 +43,24 @@ const CANDIDATE_COUNTS = { initial: 8, max: 80 };
 const INDEXING_TIMEOUT_MS = 250;
 /** The score of roughly two significant terms, one of them in the title. */
 const MIN_SCORE = 1.25;
+/** This many shared words of another language are unlikely to be all filler. */
+const MANY_FOREIGN_TERMS = 5;
+
+/**
+ * Whether a record may share nothing but filler with a prompt in another language. No list has all
+ * of a language's filler, so a few shared words in the body prove little, unless they are most of
+ * the prompt. A word of the heading, an identifier or an English word is better evidence.
+ */
+function mayShareOnlyFiller(
+  { terms, foreignTerms }: AdaptedQuery,
+  heading: Set<string>,
+  body: Set<string>,
+): boolean {
+  if (!foreignTerms?.size) return false;
+  const shared = terms.filter((term) => heading.has(term) || body.has(term));
+  return shared.length < MANY_FOREIGN_TERMS && shared.length <= terms.length / 2 &&
+    shared.every((term) => foreignTerms.has(term) && !heading.has(term));
+}
 
 /**
  * Scores how strongly a record is about the prompt. `weights` has the weight of each of the
@@ -50,12 +69,13 @@ const MIN_SCORE = 1.25;
 function relevanceScore(
   record: MemoryRecord,
   weights: Map<string, number>,
-  forms?: WordForms,
+  query: AdaptedQuery,
 ): number {
-  const termsOf = termExtractorFor([...weights.keys()], forms);
+  const termsOf = termExtractorFor([...weights.keys()], query.forms);
   const heading = new Set(termsOf(headingOf(record)));
   const words = termsOf(record.body);
   const body = new Set(words);
+  if (mayShareOnlyFiller(query, heading, body)) return 0;
   // A long body is likely to contain any given word by chance, so a match in it counts for less.
   const bodyMatchWeight = 0.6 * Math.min(1, Math.sqrt(80 / Math.max(1, words.length)));
   let matchedWeight = 0;
@@ -132,7 +152,7 @@ export async function recall(
     }));
     return records.map((record) => ({
       ...record,
-      score: relevanceScore(record, weights, query.forms),
+      score: relevanceScore(record, weights, query),
     }));
   };
   const locator = locatorFor(context, project);
@@ -151,7 +171,7 @@ export async function recall(
     terms.map((term) => [term, documentFrequency.has(term) ? 1 : 0.25]),
   );
   const likelyMatches = firstResults.filter((record) =>
-    relevanceScore(record, uniformWeights, query.forms) >= MIN_SCORE
+    relevanceScore(record, uniformWeights, query) >= MIN_SCORE
   );
   if (likelyMatches.length > 3 && (await staleOrDuplicateAmong(likelyMatches)).length > 0) {
     const allResults = [

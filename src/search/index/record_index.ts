@@ -187,7 +187,8 @@ function lookUp(
     const [owner, kind] = folder.split("/") as [string, Kind];
     return { owner, kind, slug };
   });
-  return { query: { terms: query.terms, forms: query.forms }, addresses, documentFrequency, total };
+  const { terms, forms, foreignTerms } = query;
+  return { query: { terms, forms, foreignTerms }, addresses, documentFrequency, total };
 }
 
 /**

@@ -1,7 +1,7 @@
 /** Finds, in an index's vocabulary, the other forms of the words of a query. */
 import type { Database } from "../../system/sqlite.ts";
 import { hasForeignLetter, mayBeForeign } from "../languages/english.ts";
-import { foldUmlauts, foldWord, partsOf } from "../languages/spelling.ts";
+import { baseSpelling, foldWord, partsOf } from "../languages/spelling.ts";
 import { parseToken, type TaggedWord, tokenPrefix } from "../languages/tagged_words.ts";
 import { ftsQueryForAll, termsOfWord, type WordForms, wordPattern } from "../terms.ts";
 import { cachedStatement, hasMatch, selectIds } from "./database.ts";
@@ -34,6 +34,8 @@ export interface AdaptedQuery {
   /** The query's terms, without the stop words of other languages. */
   terms: string[];
   forms?: WordForms;
+  /** The terms that are known to be words of another language. */
+  foreignTerms?: Set<string>;
 }
 
 type VocabularyWord = TaggedWord & { token: string; textCount: number };
@@ -47,7 +49,7 @@ interface QueryWord {
 
 /** Whether two words agree in the first half of the shorter word, and in at least `letters`. */
 function startAlike(a: string, b: string, letters = 0): boolean {
-  const [first, second] = [foldUmlauts(a), foldUmlauts(b)];
+  const [first, second] = [baseSpelling(a), baseSpelling(b)];
   const length = Math.max(letters, Math.ceil(Math.min(first.length, second.length) / 2));
   return first.slice(0, length) === second.slice(0, length);
 }
@@ -97,12 +99,13 @@ async function formsOf(
       isGuess && !(mayGuess && startAlike(word, other.word, minLetters - 1) &&
         !ENGLISH_ENDING.test(word) && !ENGLISH_ENDING.test(other.word))
     ) continue;
-    const { stemsOf } = await import("../languages/stemmers.ts");
+    const { differInEnding, stemsOf } = await import("../languages/stemmers.ts");
     const sharesStem = (language: string): boolean => {
       const stems = stemsOf(other.word, language).filter(({ length }) => length >= minLetters);
-      return [...spellings].some((spelling) =>
-        stemsOf(spelling, language).some((stem) => stems.includes(stem))
-      );
+      return differInEnding(word, other.word, language) ||
+        [...spellings].some((spelling) =>
+          stemsOf(spelling, language).some((stem) => stems.includes(stem))
+        );
     };
     if ((isGuess ? GUESSED_LANGUAGES : known).some(sharesStem)) forms.add(other.word);
   }
@@ -148,7 +151,7 @@ export async function adaptToVocabulary(
   );
   const shown = hasForeignLetter(text) || /[\u3040-\ud7af]/.test(text) ||
       (isNearForeignText && mayBeForeign(text))
-    ? (await import("../languages/filler.ts")).withoutFiller(text)
+    ? (await import("../languages/filler.ts")).withoutFiller(text, isPrompt)
     : undefined;
   const significant = new Set(query.terms.filter((term) => shown?.terms.has(term) ?? true));
   const alternatives = new Map<string, string[]>();
@@ -187,5 +190,9 @@ export async function adaptToVocabulary(
     const excluded = exclusions.get(term);
     return excluded ? `(${matches} NOT ${anyOf(excluded)})` : matches;
   };
-  return { terms: [...significant], forms: { aliases, expression } };
+  return {
+    terms: [...significant],
+    forms: { aliases, expression },
+    foreignTerms: shown?.foreignTerms,
+  };
 }

@@ -1,5 +1,6 @@
 /** Removes the stop words of a query that is not English. */
 import { queryTerms } from "../terms.ts";
+import { isCommonWord, withoutUnspacedGrammar } from "./common_words.ts";
 import { foreignWords } from "./detect.ts";
 import { withoutProseWords } from "./spelling.ts";
 import { unspacedStopWords } from "./stop_words.ts";
@@ -23,15 +24,30 @@ function significantPairs(run: string, stopWords: string[]): string[] {
     .flatMap((_, at) => isFiller.slice(at, at + 2).includes(false) ? run.slice(at, at + 2) : []);
 }
 
-/** Returns the terms of a query without its stop words, and the languages that the query shows. */
-export function withoutFiller(text: string): { terms: Set<string>; languages: string[] } {
-  const words = foreignWords(text);
-  const stopWords = new Set(words.filter(({ isStopWord }) => isStopWord).map(({ word }) => word));
-  const spaced = withoutProseWords(text.normalize("NFC"), (word) => stopWords.has(word));
+interface SignificantTerms {
+  terms: Set<string>;
+  /** The terms that are known to be words of another language, unlike identifiers and English. */
+  foreignTerms: Set<string>;
+  /** The languages that the query shows. */
+  languages: string[];
+}
+
+/** Returns the terms of a query without its stop words. A prompt also loses its common words. */
+export function withoutFiller(typed: string, isPrompt = false): SignificantTerms {
+  const text = typed.normalize("NFC");
+  const words = foreignWords(text).filter(({ languages }) => languages.length > 0);
+  const filler = new Set(
+    words.filter(({ word, languages, isStopWord }) =>
+      isStopWord || (isPrompt && languages.some((language) => isCommonWord(word, language)))
+    ).map(({ word }) => word),
+  );
+  const spaced = withoutProseWords(text, (word) => filler.has(word));
   const pairs = text.match(UNSPACED_RUN)
-    ?.flatMap((run) => significantPairs(run, unspacedStopWords())) ?? [];
+    ?.flatMap((run) => isPrompt ? withoutUnspacedGrammar(run).split(" ").filter(Boolean) : run)
+    .flatMap((run) => significantPairs(run, unspacedStopWords())) ?? [];
   return {
     terms: new Set([...queryTerms(spaced.replace(UNSPACED_RUN, " ")), ...pairs]),
+    foreignTerms: new Set([...words.flatMap(({ word }) => queryTerms(word)), ...pairs]),
     languages: [...new Set(words.flatMap(({ languages }) => languages))],
   };
 }

@@ -22,6 +22,13 @@ export function foldUmlauts(word: string): string {
   return foldWord(word).replace(/([aou])e/g, "$1");
 }
 
+/** Drops the Arabic article, and a particle that is joined to the article: بالتدقيق gives تدقيق. */
+export const withoutArticle = (word: string): string =>
+  word.replace(/^(?:[وفبك]?ال|لل)(?=...)/, "");
+
+/** Returns the spelling in which the forms of a word start alike. */
+export const baseSpelling = (word: string): string => foldUmlauts(withoutArticle(word));
+
 /** Splits a word at hyphens and apostrophes, in lower case: `L'usine` gives `l` and `usine`. */
 export function partsOf(word: string): string[] {
   if (/^[A-Za-z]+$/.test(word)) return [word.toLowerCase()];

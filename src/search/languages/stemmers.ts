@@ -1,7 +1,7 @@
 /** Reduces the words of other languages to their stems, with the Snowball algorithms. */
 // @ts-types="@types/snowball-stemmers"
 import { newStemmer, type Stemmer } from "snowball-stemmers";
-import { foldUmlauts, foldWord } from "./spelling.ts";
+import { foldUmlauts, foldWord, withoutArticle } from "./spelling.ts";
 
 /** The algorithm for each language. Some languages borrow the algorithm of a close relative. */
 const ALGORITHMS: Record<string, string> = {
@@ -39,6 +39,7 @@ const ALGORITHMS: Record<string, string> = {
  * without diacritics, and return the spelling that the algorithm expects.
  */
 const RESPELLINGS: Record<string, (folded: string) => string> = {
+  ar: withoutArticle,
   de: foldUmlauts,
   es: (word) => word.replace(/ion$/, "ión"),
   fr: (word) => word.replace(/ee(s?)$/, "ée$1"),
@@ -65,4 +66,23 @@ export function stemsOf(word: string, language: string): string[] {
   const stems = [...spellings].map((spelling) => stemmer.stem(spelling));
   const shorterStems = stems.map((stem) => stemmer.stem(stem)).filter(({ length }) => length > 3);
   return [...stems, ...shorterStems, folded].map(foldWord);
+}
+
+/** Languages with many endings, and with no algorithm or an algorithm that misses common forms. */
+const POORLY_STEMMED = "bg bn el et fi gu hi hr lt lv mr pl sk uk".split(" ");
+
+/**
+ * Whether two words of a poorly stemmed language seem to differ only in their endings. The words
+ * must share five letters, and all but two letters of the shorter word: "рахунок" and "рахунки".
+ * After six shared letters, the longer word may have a long ending: "tarkastus" and
+ * "tarkastuksessa".
+ */
+export function differInEnding(a: string, b: string, language: string): boolean {
+  if (!POORLY_STEMMED.includes(language)) return false;
+  const [first, second] = [foldWord(a), foldWord(b)];
+  let shared = 0;
+  while (shared < first.length && first[shared] === second[shared]) shared++;
+  const endings = [first.length - shared, second.length - shared];
+  return shared >= 5 && Math.min(...endings) <= 2 &&
+    Math.max(...endings) <= (shared > 5 ? shared : 2);
 }

@@ -3,7 +3,7 @@
  * "Rechnungen" in a German sentence is stored as `¶rec¶rechnungen¶de¶`. The first field puts the
  * forms of a word next to each other in the index's vocabulary. No word can contain `¶`.
  */
-import { foldUmlauts } from "./spelling.ts";
+import { baseSpelling } from "./spelling.ts";
 
 export interface TaggedWord {
   /** In lower case, with its diacritics. */
@@ -14,7 +14,7 @@ export interface TaggedWord {
 }
 
 /** Returns the prefix that the tokens of all forms of a word share. */
-export const tokenPrefix = (word: string): string => `¶${foldUmlauts(word).slice(0, 3)}¶`;
+export const tokenPrefix = (word: string): string => `¶${baseSpelling(word).slice(0, 3)}¶`;
 
 export function formatToken({ word, languages, isStopWord }: TaggedWord): string {
   return `${tokenPrefix(word)}${word}¶${languages.join("")}¶${isStopWord ? "stop" : ""}`;

@@ -32,6 +32,11 @@ const FORMS = {
   "A számlákat nem szabad törölni": ["számla", "szamlak"],
   "Objednávky se nesmí mazat, protože je potřebuje sklad": ["objednávka", "objednavkami"],
   "Kunderne skal ikke logge ind igen": ["kunder"],
+  "لا يمكن حذف الفواتير بعد التدقيق": ["فواتير", "تدقيق", "بالفواتير", "للتدقيق", "الحذف"],
+  "Рахунки не можна видаляти, бо вони є в архіві": ["рахунків", "рахунок", "рахунками"],
+  "Niitä tarvitaan tarkastuksessa, mutta ei aina": ["tarkastus", "tarkastukset"],
+  "Przesyłki nie mogą być łączone": ["przesyłka", "przesylkami"],
+  "Οι παραγγελίες δεν ακυρώνονται": ["παραγγελία", "παραγγελιών"],
 };
 
 const ENGLISH = {
@@ -195,6 +200,79 @@ scenario("a prompt recalls a record by its subject, and never by filler", async 
   assert.equal(await recalled(memory, "pode ser, mas isso não"), "");
   assert.equal(await recalled(memory, "why did the war worker die so soon"), "");
   includes(await recalled(memory, "archivieren: is that allowed for a Rechnung?"), PROMPTS[0][0]);
+});
+
+/** For each record's title and body: prompts that share only filler, and prompts on its subject. */
+const FILLER_CASES = [
+  [
+    ["发票不可以删除", "因为我们需要用它们做审计，所以不要删除"],
+    ["为什么这个图片不可以显示？我们需要修一下", "我们需要一个新的登录页面，所以不要用旧的"],
+    ["请删除审计用的发票", "为什么发票删除不了？"],
+  ],
+  [
+    ["时区必须在本地转换", "如果没有这样做的话，报表可能就会出现偏差，而且已经发生过"],
+    ["如果没有头像的话，可能就会出现空白，必须在今天处理", "按钮已经坏了，而且没有这样的图标"],
+    ["帮我看看时区转换的逻辑", "报表为什么有偏差"],
+  ],
+  [
+    ["청구서는 삭제하면 안 됩니다", "감사에 필요하기 때문에 삭제하지 말고 보관해야 합니다"],
+    ["이미지가 깨지기 때문에 로그인 화면을 수정해야 합니다", "로그인이 안 됩니다. 확인해야 합니다"],
+    ["감사 청구서를 삭제해 주세요", "청구서 보관 기간은?"],
+  ],
+  [
+    ["배포 전에 캐시를 비워야 합니다", "그렇지 않으면 오래된 설정이 남아 있을 수 있습니다"],
+    ["그렇지 않으면 버튼이 숨어 있을 수 있습니다", "회의 전에 글꼴을 바꿔야 합니다"],
+    ["배포할 때 캐시는 어떻게 하나요?"],
+  ],
+  [
+    ["鍵は毎月交換しなければなりません", "漏れるかもしれないので、気をつける必要があります"],
+    ["色を直さなければなりません", "遅いかもしれないので、測る必要があります"],
+    ["鍵は今月も交換しますか"],
+  ],
+  [
+    ["Рахунки не можна видаляти", "Тому що вони потрібні для аудиту, але їх можна архівувати"],
+    ["Чи можна додати кнопку, тому що вона потрібна?", "Чому це не можна відкрити, вони потрібні"],
+    ["Видали старі рахунки після аудиту", "Як архівувати для аудиту?"],
+  ],
+  [
+    ["Счета нельзя удалять", "Надо их хранить, поэтому давай просто будем архивировать, наверное"],
+    ["Давай просто поправим логотип, поэтому будем делать так", "Наверное, нельзя просто ждать"],
+    ["Давай просто удалим старый счет"],
+  ],
+  [
+    ["Faturalar asla silinmemeli", "Çünkü bunlar denetim için gerekli, bu yüzden lütfen sakla"],
+    ["Lütfen resmi düzelt, bu yüzden gerekli", "Bu düğme asla görünmüyor, ama gerekli"],
+    ["Eski faturayı denetimden sonra sil"],
+  ],
+  [
+    ["Τα τιμολόγια δεν πρέπει να διαγράφονται", "Χρειάζονται για έλεγχο, αλλά μπορείς να τα δεις"],
+    ["Μπορείς να δεις γιατί η εικόνα δεν φορτώνει; Πρέπει να το φτιάξουμε"],
+    ["διάγραψε τα τιμολόγια για έλεγχο"],
+  ],
+  [
+    ["Las claves caducan", "Obviamente conviene rotarlas, aunque realmente lo hace `keyRotator`"],
+    ["Obviamente conviene cambiar el color, aunque realmente es un detalle de la portada"],
+    ["¿Cuándo caduca la clave?", "Quiero que el keyRotator escriba una línea en el diario"],
+  ],
+  [
+    ["Hasła wygasają co miesiąc", "Generalnie warto je zmieniać, chociaż faktycznie to kłopot"],
+    ["Generalnie warto poprawić kolor przycisku, bo faktycznie jest brzydki"],
+    ["Kiedy wygasa hasło? Czy to jest miesiąc?"],
+  ],
+];
+
+scenario("filler that the stop words lack recalls nothing, in any script", async (world) => {
+  const memory = inProcess(world);
+  for (const [[title, body]] of FILLER_CASES) await memory.remember("fact", title, body);
+  const wrong = [];
+  for (const [[title], unrelated, related] of FILLER_CASES) {
+    for (const prompt of unrelated) if (await recalled(memory, prompt)) wrong.push(prompt);
+    for (const prompt of related) {
+      if (!(await recalled(memory, prompt)).includes(title)) wrong.push(prompt);
+    }
+  }
+  assert.deepEqual(wrong, []);
+  await assertFinds(memory, { [FILLER_CASES[0][0].join(": ")]: ["需要"] });
 });
 
 Deno.test("records are similar by their stems, and not by their stop words", async () => {
