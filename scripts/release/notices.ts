@@ -5,6 +5,7 @@ import { ROOT } from "../build/project.ts";
 /** The licences of what a package includes from others, as paths from the repository root. */
 const INCLUDED_WORKS: Record<string, string> = {
   "stopword": "node_modules/stopword/dist/3rd-party.txt",
+  "stopwords-iso": "templates/release/stopwords-notice.txt",
   // The package has no licence file, neither for itself nor for the Snowball algorithms.
   "snowball-stemmers": "templates/release/snowball-notice.txt",
 };

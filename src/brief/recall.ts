@@ -58,7 +58,9 @@ function mayShareOnlyFiller(
 ): boolean {
   if (!foreignTerms?.size) return false;
   const shared = terms.filter((term) => heading.has(term) || body.has(term));
-  return shared.length < MANY_FOREIGN_TERMS && shared.length <= terms.length / 2 &&
+  // Character pairs overlap, so a pair counts as half a word.
+  const wordCount = shared.reduce((count, term) => count + (term.length > 2 ? 1 : 0.5), 0);
+  return wordCount < MANY_FOREIGN_TERMS && shared.length <= terms.length / 2 &&
     shared.every((term) => foreignTerms.has(term) && !heading.has(term));
 }
 

@@ -255,6 +255,16 @@ const FILLER_CASES = [
     ["¿Cuándo caduca la clave?", "Quiero que el keyRotator escriba una línea en el diario"],
   ],
   [
+    ["Salasanoja ei pidä koskaan kirjoittaa lokiin", "Se on ollut ongelma, joten ole tarkkana"],
+    ["Valikkoa ei pidä koskaan piilottaa"],
+    ["Kirjoita salasana lokiin, jos se ei toimi"],
+  ],
+  [
+    ["يجب عدم كتابة كلمات المرور في السجل", "حدث هذا من قبل ولذلك من الأفضل أن ننتبه"],
+    ["يجب عدم إخفاء الزر ولذلك من الأفضل أن نغيره"],
+    ["اكتب كلمة المرور في سجل التطبيق"],
+  ],
+  [
     ["Hasła wygasają co miesiąc", "Generalnie warto je zmieniać, chociaż faktycznie to kłopot"],
     ["Generalnie warto poprawić kolor przycisku, bo faktycznie jest brzydki"],
     ["Kiedy wygasa hasło? Czy to jest miesiąc?"],
