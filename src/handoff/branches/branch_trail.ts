@@ -19,6 +19,8 @@ export interface BranchTrail {
   isEmpty: boolean;
   /** The commits at which the branch was merged here, according to the reflog. */
   merges: string[];
+  /** When another branch took the name. Merges of that name say nothing from then on. */
+  reusedAt?: number;
 }
 
 /** Whether the entry made a commit. Rebasing a branch without commits only moves the branch. */
@@ -37,6 +39,30 @@ function nextCommit(entries: ReflogEntry[], { commit, since }: BranchWork): stri
 }
 
 /**
+ * Returns the entry at which an unrelated branch took the name of the work's branch. A branch's own
+ * reflog is deleted with the branch, so the only sign may be in HEAD's reflog: a checkout finds the
+ * branch at another commit than HEAD left it at, and nothing says how the branch got there.
+ */
+function reuseOf(entries: ReflogEntry[], work: BranchWork): ReflogEntry | undefined {
+  const ofHead = entries.filter(({ isOfHead }) => isOfHead);
+  const movedTo = new Set(
+    entries.flatMap(({ message, commit }) => /^(?:checkout|branch): /.test(message) ? [] : commit),
+  );
+  const savedIndex = work.subjectHash
+    ? ofHead.findIndex(({ commit }) => commit === work.commit)
+    : -1;
+  const jump = ofHead.findLast(({ message, commit, at }, index) =>
+    (index < savedIndex || at > work.until) && message.startsWith("checkout: ") &&
+    commit !== (ofHead[index + 1]?.commit ?? commit) && !movedTo.has(commit)
+  );
+  return jump ??
+    entries.findLast(({ message, commit, at }) =>
+      at > work.until && message.startsWith("branch: Created ") && !movedTo.has(commit) &&
+      !(work.subjectHash && commit === work.commit)
+    );
+}
+
+/**
  * Follows the work's branch. The commit at which a record was saved holds the work only if it was
  * the branch's own: a new branch starts at a commit of main, and its work is in later commits.
  */
@@ -47,14 +73,20 @@ export function trailOf(refs: Refs, work: BranchWork): BranchTrail {
   }
   const name = currentName(refs, work.branch);
   const names = [...new Set([name, work.branch])];
-  const entries = refs.reflog.filter(({ branch = "" }) => names.includes(branch));
-  const remoteTips = names.flatMap((name) => refs.remoteTips.get(name) ?? []);
-  const tips = [...new Set([tipOf(refs, name) ?? [], remoteTips].flat())];
-  // Of a branch that was made elsewhere, the reflog does not show which commits are its own.
-  const isMadeHere = entries.length > 0 &&
-    !entries.some(({ message }) =>
-      /^branch: Created from /.test(message) && message.endsWith(`/${name}`)
+  const allEntries = refs.reflog.filter(({ branch = "" }) => names.includes(branch));
+  // Of a branch that was made elsewhere or by jj, the reflog does not show which commits are its own.
+  const isMadeHere = allEntries.length > 0 &&
+    !allEntries.some(({ message }) =>
+      message === "export from jj" ||
+      (/^branch: Created from /.test(message) && message.endsWith(`/${name}`))
     );
+  const reuse = isMadeHere ? reuseOf(allEntries, work) : undefined;
+  const entries = reuse
+    ? allEntries.slice(allEntries.indexOf(reuse) + 1).filter(({ isOfHead }) => isOfHead)
+    : allEntries;
+  const remoteTips = reuse ? [] : names.flatMap((name) => refs.remoteTips.get(name) ?? []);
+  const localTip = reuse ? entries[0]?.commit : tipOf(refs, name);
+  const tips = [...new Set([localTip ?? [], remoteTips].flat())];
   const ownTips = tips.filter((tip) =>
     isMadeHere
       ? entries.some((entry) => entry.commit === tip && makesCommit(entry))
@@ -63,12 +95,14 @@ export function trailOf(refs: Refs, work: BranchWork): BranchTrail {
   return {
     work,
     name,
-    exists: refs.tips.has(name) || remoteTips.length > 0,
+    exists: !reuse && (refs.tips.has(name) || remoteTips.length > 0),
+    reusedAt: reuse?.at,
     tips,
     holders: [...ownCommit, ...ownTips, nextCommit(entries, work) ?? []].flat(),
-    isEmpty: isMadeHere && ownCommit.length === 0 && !entries.some(makesCommit),
+    isEmpty: isMadeHere && entries.length > 0 && ownCommit.length === 0 &&
+      !entries.some(makesCommit),
     merges: refs.reflog.filter(({ message, at }) =>
-      isNoEarlier(at, work.since) &&
+      isNoEarlier(at, work.since) && at < (reuse?.at ?? Infinity) &&
       names.some((name) => message.replace("origin/", "").startsWith(`merge ${name}:`))
     ).map(({ commit }) => commit),
   };

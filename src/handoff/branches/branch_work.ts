@@ -24,7 +24,7 @@ export function countsWithoutAsking(
   { branch, subjectHash }: Partial<SavedOn>,
   currentBranch?: string,
 ): boolean {
-  // On a detached HEAD there is separate work only if the commit was on no branch.
+  // On a detached HEAD there is separate work only if the commit was on no base branch.
   if (!branch) return !subjectHash;
   return branch === currentBranch || branch === "main" || branch === "master";
 }

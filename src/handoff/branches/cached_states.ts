@@ -6,7 +6,16 @@ import { type Checkout, linkedGitDir } from "../../projects/checkout.ts";
 import { attempt } from "../../system/errors.ts";
 import { listFolder } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
+import { MINUTE } from "../../system/time.ts";
 import type { BranchState, BranchWork } from "./branch_work.ts";
+
+/** A state, or the time at which a hook gave up waiting for the state. */
+type Answer = BranchState | number;
+
+/** After a shorter wait, the hook was short of time, which says nothing about the repository. */
+const MIN_TIMEOUT_MS = 200;
+/** Hooks try again after this long, in case the machine was only busy. */
+const RETRY_AFTER_MS = 30 * MINUTE;
 
 function withSubfolders(folder: string): string[] {
   const entries = attempt(() => listFolder(folder)) ?? [];
@@ -31,6 +40,7 @@ function refsStamp({ top, commonDir }: Checkout): string {
 
 /**
  * Returns the states by the keys of `questions`. A key is missing if git did not answer in time.
+ * Once a hook has timed out, later hooks skip those questions. Commands wait longer, and still ask.
  */
 export async function cachedStates(
   context: Context,
@@ -38,19 +48,28 @@ export async function cachedStates(
   checkout: Checkout,
   questions: Map<string, BranchWork>,
 ): Promise<Map<string, BranchState>> {
-  const cache = derivedCache<[string, BranchState][]>(
+  const cache = derivedCache<[string, Answer][]>(
     statePath(context.env, "branchStates", project, checksum(checkout.top)),
   );
   const stamp = refsStamp(checkout);
-  const states = new Map(cache.current(stamp));
-  const unanswered = [...questions].filter(([key]) => !states.has(key));
-  if (unanswered.length === 0) return states;
-  const { findMerges } = await import("./find_merges.ts");
-  const found = await findMerges(context, checkout, unanswered.map(([, work]) => work));
-  for (const [key, work] of unanswered) {
-    const state = found.get(work);
-    if (state) states.set(key, state);
+  const answers = new Map(cache.current(stamp));
+  const now = context.env.now();
+  const unanswered = [...questions].filter(([key]) => {
+    const answer = answers.get(key);
+    return typeof answer === "number" ? !context.isHook || now - answer > RETRY_AFTER_MS : !answer;
+  });
+  if (unanswered.length > 0) {
+    const started = performance.now();
+    const { findMerges } = await import("./find_merges.ts");
+    const found = await findMerges(context, checkout, unanswered.map(([, work]) => work));
+    const timedOutAt = performance.now() - started >= MIN_TIMEOUT_MS ? now : undefined;
+    for (const [key, work] of unanswered) {
+      const answer = found.get(work) ?? timedOutAt;
+      if (answer) answers.set(key, answer);
+    }
+    if (found.size > 0 || timedOutAt) cache.write([...answers], stamp);
   }
-  if (found.size > 0) cache.write([...states], stamp);
-  return states;
+  return new Map(
+    [...answers].flatMap(([key, answer]) => typeof answer === "number" ? [] : [[key, answer]]),
+  );
 }

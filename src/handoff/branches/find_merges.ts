@@ -6,7 +6,7 @@
  * tried in three steps, and a dearer step runs only for the work that is still undecided:
  *
  * 1. Ancestry: the targets contain a commit that holds the work.
- * 2. Messages: a merge names the branch, or a commit repeats the subject of a commit on the branch.
+ * 2. Messages: a merge names the branch, or commits repeat the subjects of all its commits.
  * 3. Contents: a commit makes the same changes as the branch.
  *
  * For example, a record is saved on `queue` at the commit "Send orders through the queue". A
@@ -27,8 +27,6 @@ import { NoAnswerFromGit, openRepository, type Repository } from "./repository.t
 
 type Commits = GitHistory["commits"];
 
-/** A shorter subject, such as "Fix tests", recurs by chance. */
-const MIN_DISTINCT_SUBJECT_CHARACTERS = 20;
 /** How many of a branch's files are compared, and with how many commits line by line. */
 const MAX_COMPARED = { files: 8, commits: 5 };
 
@@ -96,35 +94,56 @@ function addTo(lists: Map<string, Commit[]>, key: string | undefined, commit: Co
   if (key && !lists.get(key)?.push(commit)) lists.set(key, [commit]);
 }
 
-const latestNonMerge = (version: Commit[]): Commit | undefined =>
-  version.find(({ parents }) => parents.length < 2);
-
-/** Step 2. Makes a test of whether the targets' commit messages show the work to be merged. */
-function messageTest(targets: Commits, unmerged: Commits): (trail: Undecided) => boolean {
+/**
+ * Step 2. Returns the trails that the targets' commit messages show to be merged. One repeated
+ * subject is not enough: a single commit may have been cherry-picked, and a subject such as "Update
+ * dependencies" recurs. So each commit needs a copy, which changes some file of the branch.
+ */
+async function mergedByMessage(
+  repository: Repository,
+  trails: Undecided[],
+  targets: Commits,
+  unmerged: Commits,
+): Promise<Undecided[]> {
   const mergesByBranch = new Map<string, Commit[]>();
   const bySubjectHash = new Map<string, Commit[]>();
   for (const commit of targets.values()) {
     addTo(mergesByBranch, mergedBranchOf(commit), commit);
-    for (const subject of subjectsIn(commit)) addTo(bySubjectHash, subjectHashOf(subject), commit);
+    for (const subject of subjectsIn(commit)) {
+      addTo(bySubjectHash, subject && subjectHashOf(subject), commit);
+    }
   }
   const commits = new Map([...targets, ...unmerged]);
-  return ({ work, name, versions, hasSavedCommit, earliest }) => {
-    const isNamedByMerge = [work.branch, name]
+  const repeating = (subjectHash: string | undefined, since: number): Commit[] =>
+    bySubjectHash.get(subjectHash ?? "")?.filter(({ at }) => at >= since) ?? [];
+  const copiesOf = ({ subject, at }: Commit): Commit[] => repeating(subjectHashOf(subject), at);
+  const repeatedVersions = ({ versions }: Undecided): Commit[][] =>
+    versions.map((version) => version.filter(({ parents }) => parents.length < 2))
+      .filter((own) => own.length > 0 && own.every((commit) => copiesOf(commit).length > 0));
+  const repeated = trails.flatMap(repeatedVersions).flat();
+  await repository.addBlobs([...repeated, ...repeated.flatMap(copiesOf)]);
+  const isCopied = (own: Commit[]): boolean => {
+    const files = own.flatMap(({ blobs }) => [...blobs.keys()]);
+    return files.length === 0 ||
+      own.every((commit) =>
+        copiesOf(commit).some(({ blobs }) => files.some((path) => blobs.has(path)))
+      );
+  };
+  return trails.filter((trail) => {
+    const { work, name, versions, hasSavedCommit, earliest, reusedAt = Infinity } = trail;
+    const isSubjectRepeated = repeating(work.subjectHash, earliest).length > 0;
+    if (isSubjectRepeated && !hasSavedCommit) return true;
+    // Names are reused, so a merge must also have brought the subject of the work's own commit.
+    const isNamedByMerge = (!work.subjectHash || isSubjectRepeated) && [work.branch, name]
       .flatMap((branch) => mergesByBranch.get(branch ?? "") ?? [])
       .some(({ at, parents: [, merged] }) =>
-        merged === work.commit ||
-        (isNoEarlier(at, hasSavedCommit ? work.since : work.until) &&
-          !precedesWork(commits, merged, work))
+        // If the branch went on after this merge, the work is in the later commits.
+        merged === work.commit ? versions.length === 0 : at < reusedAt &&
+          isNoEarlier(at, hasSavedCommit ? work.since : work.until) &&
+          !precedesWork(commits, merged, work)
       );
-    const isRepeated = (subjectHash: string | undefined, since: number): boolean =>
-      !!bySubjectHash.get(subjectHash ?? "")?.some(({ at }) => at >= since);
-    return isNamedByMerge || (!hasSavedCommit && isRepeated(work.subjectHash, earliest)) ||
-      versions.some((version) => {
-        const own = latestNonMerge(version);
-        return own && own.subject.length >= MIN_DISTINCT_SUBJECT_CHARACTERS &&
-          isRepeated(subjectHashOf(own.subject), own.at);
-      });
-  };
+    return isNamedByMerge || repeatedVersions(trail).some(isCopied);
+  });
 }
 
 /** Returns some of the files that the commits change, the latest changes first. */
@@ -145,16 +164,12 @@ async function copiedShare(
   const [tip] = version;
   if (!tip) return 0;
   const files = comparedFiles(version);
-  const subject = latestNonMerge(version)?.subject;
   const later = [...targets.values()].filter(({ at }) => at >= tip.at);
-  if (files.length === 0) {
-    return Number(later.some((commit) => subject && subjectsIn(commit).includes(subject)));
-  }
   const compared = version.map((commit) => (
     { ...commit, blobs: new Map([...commit.blobs].filter(([path]) => files.includes(path))) }
   ));
   const candidates = later.filter(({ blobs }) => files.some((path) => blobs.has(path)));
-  if (candidates.some((commit) => isSquashOrRebaseOf(commit, compared, subject))) return 1;
+  if (candidates.some((commit) => isSquashOrRebaseOf(commit, compared, undefined))) return 1;
   const withSameFiles = candidates.filter(({ blobs }) => files.every((path) => blobs.has(path)))
     .slice(-MAX_COMPARED.commits);
   if (withSameFiles.length === 0) return 0;
@@ -187,9 +202,9 @@ async function decide(
 
   const earliestOf = (trails: Undecided[]) => Math.min(...trails.map(({ earliest }) => earliest));
   const targets = await repository.targetCommits(refs.targets, earliestOf(undecided));
-  const isMergedByMessage = messageTest(targets, unmerged);
+  const merged = new Set(await mergedByMessage(repository, undecided, targets, unmerged));
   for (const trail of undecided) {
-    if (isMergedByMessage(trail)) states.set(trail.work, "merged");
+    if (merged.has(trail)) states.set(trail.work, "merged");
     else if (trail.versions.length === 0) states.set(trail.work, "unknown");
   }
   undecided = undecided.filter(({ work }) => !states.has(work));

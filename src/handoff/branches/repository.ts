@@ -2,6 +2,7 @@
 import type { Context } from "../../home/context.ts";
 import type { Checkout, CheckoutGitOptions } from "../../projects/checkout.ts";
 import { gitOptionsFor } from "../../projects/git_options.ts";
+import { jjCommitOf } from "./jj_commit.ts";
 import { nulSeparated, tryGit } from "../../system/git.ts";
 import { isoTime } from "../../system/time.ts";
 import { COMMIT_ID, USUAL_BASES } from "../../vault/records/saved_on.ts";
@@ -100,7 +101,8 @@ export function openRepository({ env, deadline }: Context, checkout: Checkout) {
       }
       const targets = targetBranches(refs, branch, remoteDefault)
         .flatMap((name) => [refs.tips.get(name) ?? [], refs.remoteTips.get(name) ?? []].flat());
-      return { ...refs, targets: ["HEAD", ...new Set(targets)] };
+      // In jj, HEAD is only the parent of the commit that is checked out.
+      return { ...refs, targets: ["HEAD", ...new Set(targets.concat(jjCommitOf(checkout) ?? []))] };
     },
 
     /** Returns those of the commits that the repository has. */
@@ -113,6 +115,13 @@ export function openRepository({ env, deadline }: Context, checkout: Checkout) {
     /** Returns the commits and their ancestors, as far as the targets lack them. */
     unmergedCommits: (ids: string[], targets: string[]): Promise<Commits> =>
       log(["--stdin"], excluding(ids, targets)),
+
+    /** Fills in `blobs` for every file that these commits change. */
+    async addBlobs(commits: Commit[]): Promise<void> {
+      const byId = new Map(commits.slice(0, MAX_COMMITS).map((commit) => [commit.id, commit]));
+      if (byId.size === 0) return;
+      await readBlobs(runnerWith([...byId.keys()]), top, ["--no-walk", "--stdin"], [], byId);
+    },
 
     /** Fills in `blobs` for every file that the latest unmerged commits change. */
     addUnmergedBlobs: (commits: Commits, ids: string[], targets: string[]): Promise<void> =>

@@ -24,6 +24,7 @@ export interface Commit {
  */
 export interface ReflogEntry {
   branch?: string;
+  isOfHead: boolean;
   commit: string;
   at: number;
   message: string;
@@ -107,6 +108,7 @@ export async function readReflog(
     if (!commit) return [];
     const entry = {
       branch: ref === "HEAD" ? checkedOut : ref,
+      isOfHead: ref === "HEAD",
       commit,
       at: Number(seconds) * 1000,
       message,
