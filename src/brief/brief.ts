@@ -22,12 +22,13 @@ import {
   STORED_DATA_NOTICE,
   wrapAsStoredData,
 } from "../text/sanitise.ts";
-import { type Listing, listRecords } from "../vault/records/listing.ts";
+import { type Listing, listRecords, listSuperseded } from "../vault/records/listing.ts";
 import { type Kind, recordId } from "../vault/records/record.ts";
 import type { ModelText } from "./record_line.ts";
 import { type BriefContents, layOut, MIN_RECORD_LINE_BYTES } from "./layout.ts";
 import { type RankedRecord, rankRecords } from "./ranking.ts";
 import { selectRecords } from "./selection.ts";
+import { stillInForce, withoutLabelledCopies } from "./settled_records.ts";
 import { DISTILL_LINE, isDistillDue, isInWhatWorks, saveReminderTime } from "./what_works.ts";
 import type * as z from "zod/mini";
 import type { BRIEF_REQUEST } from "./request_schemas.ts";
@@ -190,7 +191,10 @@ async function fillBrief(
     ? await (await import("./parent_traps.ts"))
       .parentTrapsForBrief(context, project.id, superprojects, { locator, quick: !exact })
     : [];
-  const candidates = [...listing.records, ...parentTraps];
+  const superseded = await listSuperseded(context, project.id, kinds);
+  const inForce = (await stillInForce(superseded, branchStates))
+    .map((record) => ({ ...record, status: "active" }));
+  const candidates = [...listing.records, ...inForce, ...parentTraps];
   let ranked = await rankRecords(context, project.id, candidates, { query, paths, locator });
   if (since) ranked = ranked.filter(({ updated }) => updated > since.at);
 
@@ -223,7 +227,11 @@ async function fillBrief(
     if (fixedBytes() + byteLength(line) < budget / 2) head.push(line);
     else if (line === STORED_DATA_NOTICE) break;
   }
-  const records = await selectRecords(ranked, locator, Math.ceil(budget / MIN_RECORD_LINE_BYTES));
+  const records = await selectRecords(
+    await withoutLabelledCopies(ranked, branchStates),
+    locator,
+    Math.ceil(budget / MIN_RECORD_LINE_BYTES),
+  );
   const page = await layOut(
     context,
     project,

@@ -2,21 +2,26 @@
  * Drops near duplicates from a reminder. This is a separate module because most reminders have one
  * record and need not load it.
  */
+import type { BranchStates } from "../handoff/branches/branch_states.ts";
 import { duplicateGrouper, recordWording } from "../vault/records/duplicates.ts";
 import type { AnnotatedRecord } from "./record_line.ts";
+import { withoutLabelledCopies } from "./settled_records.ts";
 
 /**
  * Returns the best record of each group of near duplicates, skipping groups with a member in
  * `alreadyShown`.
  */
-export function dropNearDuplicates(
+export async function dropNearDuplicates(
   records: AnnotatedRecord[],
   alreadyShown: AnnotatedRecord[],
-): AnnotatedRecord[] {
-  const all = [...alreadyShown, ...records].map((record) => ({
-    ...record,
-    wording: recordWording(record),
-  }));
+  branchStates?: BranchStates,
+): Promise<AnnotatedRecord[]> {
+  const withWording = (record: AnnotatedRecord) => ({ ...record, wording: recordWording(record) });
+  const candidates = records.map(withWording);
+  const all = [
+    ...alreadyShown.map(withWording),
+    ...branchStates ? await withoutLabelledCopies(candidates, branchStates) : candidates,
+  ];
   const groups = all.map(duplicateGrouper<typeof all[number]>());
   const shownGroups = new Set(groups.slice(0, alreadyShown.length));
   return [...new Set(groups)].filter((group) => !shownGroups.has(group)).map(({ best }) => best);

@@ -1,5 +1,6 @@
 /** Formats a record as one line for a model. */
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
+import { SUPERSEDED_LABEL } from "../handoff/branches/branch_work.ts";
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
@@ -84,6 +85,7 @@ export function recordLine(record: AnnotatedRecord, now: number, maxBodyBytes: n
     formatAge(record.updated, now),
     sourceOf(record),
     record.branchLabel,
+    record.status === "superseded" && SUPERSEDED_LABEL,
     record.parent && `from the parent repository ${oneLine(record.parent.name, 60)}`,
     record.rival && `unsettled: in conflict with ${oneLine(record.rival, 240)}`,
     maxBodyBytes > 0 && paths.length > 0 && `in ${oneLine(paths.join(" "), 100)}`,

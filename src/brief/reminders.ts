@@ -1,5 +1,5 @@
 /** Builds reminders: the few lines of records that a hook adds in the middle of a session. */
-import { branchStatesFor } from "../handoff/branches/branch_states.ts";
+import { type BranchStates, branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
@@ -8,7 +8,7 @@ import { byteLength } from "../system/text.ts";
 import { itemsMatchingFiles } from "../text/globs.ts";
 import { STORED_DATA_NOTICE } from "../text/sanitise.ts";
 import { readRecords } from "../vault/records/files.ts";
-import { listRecords } from "../vault/records/listing.ts";
+import { listRecords, listSuperseded } from "../vault/records/listing.ts";
 import {
   isOpen,
   type MemoryRecord,
@@ -23,6 +23,7 @@ import {
   recordAnnotator,
   recordLine,
 } from "./record_line.ts";
+import { stillInForce } from "./settled_records.ts";
 import type * as z from "zod/mini";
 import type { PATH_TRAPS_REQUEST } from "./request_schemas.ts";
 
@@ -38,14 +39,18 @@ export function shownKeyOf(id: string): string {
   return checksum(id).slice(-10);
 }
 
-/** Removes the records that are near duplicates of each other or of a record in `alreadyShown`. */
+/**
+ * Removes the records that are near duplicates of each other or of a record in `alreadyShown`. With
+ * `branchStates`, a copy without a branch label is preferred.
+ */
 export async function withoutDuplicates(
   records: AnnotatedRecord[],
   alreadyShown: AnnotatedRecord[],
+  branchStates?: BranchStates,
 ): Promise<AnnotatedRecord[]> {
   if (records.length === 0 || records.length + alreadyShown.length === 1) return records;
   const { dropNearDuplicates } = await import("./near_duplicates.ts");
-  return dropNearDuplicates(records, alreadyShown);
+  return await dropNearDuplicates(records, alreadyShown, branchStates);
 }
 
 /**
@@ -57,9 +62,9 @@ export async function formatReminder(
   project: Project,
   heading: string,
   records: AnnotatedRecord[],
+  branchStates = branchStatesFor(context, project),
 ): Promise<ModelText> {
   const candidates = records.slice(0, MAX_REMINDER_RECORDS);
-  const branchStates = branchStatesFor(context, project);
   // Look up all the branches at once. The annotator reuses the answers.
   await branchStates.labels(candidates);
   const annotate = recordAnnotator(context, project, branchStates);
@@ -97,14 +102,26 @@ export async function pathTrapsFor(
     bestFor: paths,
     locator,
   });
+  const branchStates = branchStatesFor(context, project);
+  const superseded = await withCurrentPaths(
+    await listSuperseded(context, project.id, ["trap"]),
+    locator,
+  );
+  const inForce = await stillInForce(
+    [...await itemsMatchingFiles(superseded, paths)],
+    branchStates,
+  );
+  const holds = (id: string, status: string): boolean =>
+    isOpen(status) || inForce.some((trap) => recordId(trap) === id);
   const matchingTraps = [
+    ...inForce,
     ...await itemsMatchingFiles(await withCurrentPaths(traps.records, locator), paths),
     ...superprojects
       ? await (await import("./parent_traps.ts"))
         .parentTrapsOnFiles(context, project.id, superprojects, { locator, files: paths })
       : [],
   ]
-    .filter(({ status }) => isOpen(status)).sort(byPriority);
+    .filter((trap) => holds(recordId(trap), trap.status)).sort(byPriority);
   const readTraps = async (wasShown: boolean): Promise<AnnotatedRecord[]> => {
     const records: AnnotatedRecord[] = [];
     const chosen = matchingTraps.filter((trap) =>
@@ -116,11 +133,18 @@ export async function pathTrapsFor(
     }
     return records;
   };
-  const newTraps = (await readTraps(false)).filter(({ status }) => isOpen(status)).sort(byPriority);
+  const newTraps = (await readTraps(false)).filter(({ id, status }) => holds(id, status)).sort(
+    byPriority,
+  );
   return formatReminder(
     context,
     project,
     "Stored traps for the file you are changing:",
-    await withoutDuplicates(newTraps, newTraps.length > 0 ? await readTraps(true) : []),
+    await withoutDuplicates(
+      newTraps,
+      newTraps.length > 0 ? await readTraps(true) : [],
+      branchStates,
+    ),
+    branchStates,
   );
 }

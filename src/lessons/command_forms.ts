@@ -7,6 +7,7 @@
  */
 import { isAbsolute, join, relative } from "pathe";
 import { type CheckKind, type Job, readCommandLine } from "../text/commands/commands.ts";
+import { branchSwitchedTo } from "../text/commands/outcome.ts";
 import type { ShellStep } from "../text/commands/shell.ts";
 
 export interface CommandForm {
@@ -160,6 +161,15 @@ export function formsOf(
     }
   }
   return forms;
+}
+
+/** Returns the branch that a line switches to before its last job, as `branchSwitchedTo` does. */
+export function branchOfLastJob(line: string): string | undefined {
+  if (!/\b(?:switch|checkout)\b/.test(line)) return undefined;
+  const { steps, jobs, ...rest } = readCommandLine(line);
+  const lastJob = jobs.findLast(({ step }) => !/^(?:git|gh)$/.test(step.words[0] ?? ""));
+  const before = steps.slice(0, steps.findIndex((step) => step === lastJob?.step));
+  return branchSwitchedTo({ ...rest, jobs, steps: before });
 }
 
 export function commandOf({ base, options, limitedTo }: Omit<CommandForm, "key">): string {

@@ -10,7 +10,7 @@ import { checksum } from "../system/hash.ts";
 import { errorCueOf } from "../text/commands/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
-import { type CommandForm, commandOf, formsOf } from "./command_forms.ts";
+import { branchOfLastJob, type CommandForm, commandOf, formsOf } from "./command_forms.ts";
 
 /**
  * A branch, and when a session first ran a command on it. Here and below, the name is empty if the
@@ -59,6 +59,8 @@ export interface SessionEvidence {
 interface Run {
   call: string;
   branch: string;
+  /** Set if the line began with a checkout, whose branch only a later entry can name. */
+  awaitsBranch?: boolean;
   forms: (CommandForm | undefined)[];
   /** Unset until the call's result arrives. */
   ok?: boolean;
@@ -225,21 +227,30 @@ export function withFinishedRunsCounted(state: EvidenceState): EvidenceState {
   return copy;
 }
 
+/** Notes that a command ran on a branch, and returns the branch's name for the evidence. */
+function visit({ branchVisits }: EvidenceState, name: string | undefined, at: number): string {
+  // Hosts report a detached HEAD as a branch of that name.
+  const branch = name === "HEAD" ? "" : name ?? "";
+  if (!branchVisits.some(([visited]) => visited === branch)) branchVisits.push([branch, at]);
+  return branch;
+}
+
 export function foldEvidence(state: EvidenceState, entry: Entry): void {
   const run = "call" in entry && state.pendingRuns.find(({ call }) => call === entry.call);
   if (entry.type === "session") Object.assign(state, { top: entry.worktree, branch: entry.branch });
-  else if (entry.type === "branch") state.branch = entry.branch;
-  else if (entry.type === "tool") {
+  else if (entry.type === "branch") {
+    state.branch = entry.branch;
+    for (const run of state.pendingRuns.filter(({ awaitsBranch }) => awaitsBranch)) {
+      Object.assign(run, { branch: visit(state, entry.branch, entry.at), awaitsBranch: false });
+    }
+  } else if (entry.type === "tool") {
     countFinishedRuns(state);
     if (entry.edits) state.unresolved = [];
     const forms = formsOf(entry.command ?? "", { top: state.top, folder: entry.folder });
     if (forms.length === 0) return;
-    // Hosts report a detached HEAD as a branch of that name.
-    const branch = state.branch === "HEAD" ? "" : state.branch ?? "";
-    if (!state.branchVisits.some(([name]) => name === branch)) {
-      state.branchVisits.push([branch, entry.at]);
-    }
-    state.pendingRuns.push({ call: entry.call, branch, forms });
+    const switchedTo = branchOfLastJob(entry.command ?? "");
+    const branch = visit(state, switchedTo || state.branch, entry.at);
+    state.pendingRuns.push({ call: entry.call, branch, forms, awaitsBranch: switchedTo === "" });
     state.at = Math.max(state.at, entry.at);
   } else if (run && entry.type === "result") run.ok = entry.ok;
   else if (run && entry.type === "error") {

@@ -1,5 +1,6 @@
 /** Finds the branch labels of the records among search hits. */
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
+import { SUPERSEDED_LABEL } from "../handoff/branches/branch_work.ts";
 import type { Hit } from "../search/search.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { KINDS, recordId } from "../vault/records/record.ts";
@@ -23,7 +24,12 @@ export async function branchLabelsOfHits(
     const labels = await branchStates.labels(records);
     records.forEach((record, index) => {
       const hit = hitById.get(recordId(record));
-      if (hit) labelByHit.set(hit, labels[index]);
+      if (hit) {
+        labelByHit.set(
+          hit,
+          labels[index] ?? (record.status === "superseded" ? SUPERSEDED_LABEL : undefined),
+        );
+      }
     });
   }
   return labelByHit;

@@ -101,8 +101,17 @@ export const resolveLessonOperation = defineOperation({
     if (matches.length > 1) {
       throw new Failure("USAGE", `"${inputId}" could be ${matches.map(({ id }) => id).join(", ")}`);
     }
+    // A lesson from another branch stays tied to that branch, like a record saved there.
+    const branch = lesson.branchLabel && lesson.branches?.[0]?.[0];
+    const savedOn = branch && caller.savedOn
+      ? { branch, commit: caller.savedOn.commit }
+      : caller.savedOn;
     const saved = choice === "keep"
-      ? await saveRecord(context, project.id, { ...lessonToRecord(lesson), ...writerOf(caller) })
+      ? await saveRecord(context, project.id, {
+        ...lessonToRecord(lesson),
+        ...writerOf(caller),
+        savedOn,
+      })
       : undefined;
     // Silence a kept lesson too, because its record is shown in its place from now on.
     await changeChoices(

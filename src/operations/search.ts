@@ -1,5 +1,7 @@
 /** The `search` operation, over records and past sessions. */
 import * as z from "zod/mini";
+import { stillInForce } from "../brief/settled_records.ts";
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { canAccessOwner, type Context } from "../home/context.ts";
 import { canonicalHostId } from "../hosts/hooks.ts";
 import { listProjects } from "../projects/projects.ts";
@@ -8,6 +10,7 @@ import { topicNames } from "../search/topics.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { parsePeriod, withAbsolutePeriod } from "../text/periods.ts";
+import { listSuperseded } from "../vault/records/listing.ts";
 import { KINDS } from "../vault/records/record.ts";
 import { ROLES } from "../vault/sessions/session.ts";
 import { defineOperation } from "./user_operation.ts";
@@ -77,7 +80,9 @@ export const searchOperation = defineOperation({
     // The pieces of an id match other text by chance, so only mentions of the whole id are kept.
     const isOnlyId = sessionHits.length > 0 && !/\s/.test(query);
     const literal = isOnlyId ? query : asUuid(query);
-    const wordHits = await searchProjects(context, projects, { ...search, literal });
+    const superseded = await listSuperseded(context, project.id);
+    const inForce = await stillInForce(superseded, branchStatesFor(context, project));
+    const wordHits = await searchProjects(context, projects, { ...search, literal, inForce });
     const hits = [...sessionHits, ...wordHits].slice(0, limit);
     return { project: project.id, results: await describeHits(call, hits, query) };
   },

@@ -3,7 +3,13 @@ import type { Context } from "../home/context.ts";
 import { isoTime } from "../system/time.ts";
 import { overlapsPeriod, type Period } from "../text/periods.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { isGlobalId, type Kind, repeatsTitle } from "../vault/records/record.ts";
+import {
+  isGlobalId,
+  type Kind,
+  type RecordAddress,
+  recordId,
+  repeatsTitle,
+} from "../vault/records/record.ts";
 import { type Role, roleOf } from "../vault/sessions/session.ts";
 import { scoreMessages } from "./messages.ts";
 import { parseQuery, type Query } from "./query.ts";
@@ -20,6 +26,8 @@ export interface SearchRequest extends Period {
   role?: Role;
   /** Keeps only the hits that contain this text, in any case. */
   literal?: string;
+  /** The superseded records that still hold on the reader's branch. */
+  inForce?: RecordAddress[];
   limit: number;
 }
 
@@ -57,12 +65,16 @@ async function recordHits(
   context: Context,
   project: string,
   query: Query,
-  { kind, host, topic, since, until, role, limit }: SearchRequest,
+  { kind, host, topic, since, until, role, limit, inForce = [] }: SearchRequest,
 ): Promise<UncutHit[]> {
   if (kind === "message" || role) return [];
   const isFilteredLater = host || topic || until !== undefined;
   const filter = { kinds: kind && [kind], since, limit: isFilteredLater ? 500 : limit + 10 };
   return (await scoreRecords(context, project, query, filter))
+    .filter(({ record }) =>
+      record.status !== "superseded" ||
+      inForce.some((address) => address.owner === project && recordId(address) === record.id)
+    )
     .filter(({ record }) => overlapsPeriod({ until }, record.updated))
     .filter(({ record }) => !host || record.agent === host)
     .filter(({ record }) => !topic || recordTopic(record, context.config.topics) === topic)

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname } from "pathe";
+import { checkoutAt } from "../support/branches.ts";
 import { inProcess } from "../support/in_process.ts";
 import { startServer } from "../support/mcp.ts";
 import { JJ, must, NEW_GIT } from "../support/tools.ts";
@@ -144,3 +145,24 @@ scenario(
     includes(await memory.text("brief"), "Totals are in cents");
   },
 );
+
+scenario("jj: records from an unmerged bookmark are labelled until the merge", async (world) => {
+  const { jj, first } = await workspaces(world, "--colocate", REMOTE);
+  const shop = checkoutAt(world, first);
+  await jj(first, "bookmark", "create", "main", "-r", "@-");
+  write(`${first}/queue.ts`, "queue\n");
+  await jj(first, "commit", "-m", "Add the queue");
+  await jj(first, "bookmark", "create", "queue", "-r", "@-");
+  await shop.decide("Queue");
+  await jj(first, "new", "main");
+  await jj(first, "bookmark", "create", "cache", "-r", "@");
+  await shop.decide("Cache");
+  write(`${first}/cache.ts`, "cache\n");
+  await jj(first, "describe", "-m", "Add the cache");
+  const Queue = "saved on unmerged branch queue";
+  assert.deepEqual(await shop.labels(), { Queue, Cache: "" });
+  await jj(first, "new", "main");
+  assert.deepEqual(await shop.labels(), { Queue, Cache: "saved on unmerged branch cache" });
+  await jj(first, "bookmark", "set", "main", "-r", "cache");
+  assert.deepEqual(await shop.labels(), { Queue, Cache: "" });
+});

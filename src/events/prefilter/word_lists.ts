@@ -30,6 +30,7 @@ import { VERSION } from "../../system/version.ts";
 import { cueOf } from "../../text/commands/cue.ts";
 import { listRecords, recordsChangedAt } from "../../vault/records/listing.ts";
 import { isOpen } from "../../vault/records/record.ts";
+import { supersededOnBranches } from "../../vault/records/superseded.ts";
 import { wordsOfCommand, wordsOfError, wordsOfGlob } from "./words.ts";
 
 /**
@@ -50,7 +51,10 @@ type WordSource = (context: Context, owner: string) => Promise<WordLists | undef
 const trapWords: WordSource = async (context, owner) => {
   const request = { kinds: ["trap"] as const, ownOnly: true };
   const { records, partial } = await listRecords(context, owner, request);
-  const openTraps = records.filter(({ status }) => isOpen(status));
+  const openTraps = [
+    ...records.filter(({ status }) => isOpen(status)),
+    ...supersededOnBranches(records),
+  ];
   const commandWords = openTraps.flatMap(({ commands = [] }) =>
     commands.map(cueOf).flatMap(wordsOfCommand)
   );

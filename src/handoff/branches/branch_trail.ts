@@ -1,5 +1,5 @@
 /** Finds, in the refs and the reflog, the commits that may hold a piece of work. */
-import { currentName, type ReflogEntry, tipOf } from "../git/history.ts";
+import { CLOCK_DRIFT_MS, currentName, type ReflogEntry, tipOf } from "../git/history.ts";
 import type { BranchWork } from "./branch_work.ts";
 import type { Refs } from "./repository.ts";
 
@@ -51,13 +51,15 @@ function reuseOf(entries: ReflogEntry[], work: BranchWork): ReflogEntry | undefi
   const savedIndex = work.subjectHash
     ? ofHead.findIndex(({ commit }) => commit === work.commit)
     : -1;
+  // A command is dated before it ran, and it may itself have created the branch.
+  const workEnd = work.until + (work.commit ? 0 : CLOCK_DRIFT_MS);
   const jump = ofHead.findLast(({ message, commit, at }, index) =>
-    (index < savedIndex || at > work.until) && message.startsWith("checkout: ") &&
+    (index < savedIndex || at > workEnd) && message.startsWith("checkout: ") &&
     commit !== (ofHead[index + 1]?.commit ?? commit) && !movedTo.has(commit)
   );
   return jump ??
     entries.findLast(({ message, commit, at }) =>
-      at > work.until && message.startsWith("branch: Created ") && !movedTo.has(commit) &&
+      at > workEnd && message.startsWith("branch: Created ") && !movedTo.has(commit) &&
       !(work.subjectHash && commit === work.commit)
     );
 }

@@ -2,7 +2,7 @@
 import type { BranchState } from "../../home/context.ts";
 import { oneLine } from "../../text/sanitise.ts";
 import type { MemoryRecord } from "../../vault/records/record.ts";
-import type { SavedOn } from "../../vault/records/saved_on.ts";
+import { isOnBranch, type SavedOn } from "../../vault/records/saved_on.ts";
 
 export type { BranchState };
 
@@ -21,19 +21,20 @@ export function branchWorkOf({ savedOn, created, updated }: RecordOnBranch): Bra
 
 /** Whether work counts in a checkout of `currentBranch` whatever git would say. */
 export function countsWithoutAsking(
-  { branch, subjectHash }: Partial<SavedOn>,
+  work: Partial<SavedOn>,
   currentBranch?: string,
 ): boolean {
-  // On a detached HEAD there is separate work only if the commit was on no base branch.
-  if (!branch) return !subjectHash;
-  return branch === currentBranch || branch === "main" || branch === "master";
+  return !isOnBranch(work) || (!!work.branch && work.branch === currentBranch);
 }
+
+/** The label of a superseded record that is shown because its successors are unmerged. */
+export const SUPERSEDED_LABEL = "superseded only on an unmerged branch";
 
 /** Returns a record's label, such as "saved on unmerged branch spike", if it needs one. */
 export function branchLabel(savedOn: SavedOn | undefined, state: BranchState): string | undefined {
   if (!savedOn || state === "merged") return undefined;
-  if (!savedOn.branch) return `saved on a detached HEAD at ${savedOn.commit.slice(0, 10)}`;
-  return `saved on ${state === "unmerged" ? "unmerged " : ""}branch ${
-    oneLine(savedOn.branch, 120)
-  }`;
+  const place = savedOn.branch
+    ? `${state === "unmerged" ? "unmerged " : ""}branch ${oneLine(savedOn.branch, 120)}`
+    : `a detached HEAD at ${savedOn.commit.slice(0, 10)}`;
+  return `saved on ${place}${savedOn.overwrote ? " over an earlier text that history has" : ""}`;
 }

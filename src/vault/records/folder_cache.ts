@@ -74,6 +74,7 @@ export function summaryOf(
     author: record.author,
     created: record.created,
     savedOn: record.savedOn,
+    supersedes: record.supersedes,
   };
 }
 

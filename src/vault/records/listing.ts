@@ -19,6 +19,7 @@ import {
   type RecordSummary,
 } from "./record.ts";
 import { loadShortlist, type Shortlist } from "./shortlist.ts";
+import type { SupersededRecord } from "./superseded.ts";
 
 export interface ListRequest {
   kinds?: readonly Kind[];
@@ -118,6 +119,19 @@ export async function listCommandTraps(
     traps.push(...(await loadShortlist(context, owner, "trap", []))?.withCommands ?? []);
   }
   return traps.filter(visibilityTest(context));
+}
+
+/** Lists a project's records that were superseded on a branch. Uses the shortlist cache. */
+export async function listSuperseded(
+  context: Context,
+  project: string,
+  kinds: readonly Kind[] = KINDS,
+): Promise<SupersededRecord[]> {
+  const records: SupersededRecord[] = [];
+  for (const kind of kinds) {
+    records.push(...(await loadShortlist(context, project, kind, []))?.superseded ?? []);
+  }
+  return records.filter(visibilityTest(context));
 }
 
 /**

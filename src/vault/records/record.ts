@@ -106,6 +106,7 @@ export interface RecordSummary extends
     | "created"
     | "updated"
     | "savedOn"
+    | "supersedes"
     | "origin"
     | "keep"
     | "doubts"

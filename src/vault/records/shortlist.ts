@@ -22,8 +22,10 @@ import {
   type RecordSummary,
   SEVERITIES,
 } from "./record.ts";
+import { isOnBranch } from "./saved_on.ts";
 import { NEWEST_PER_KIND, recordSelector } from "./select_records.ts";
 import { withCurrentPaths } from "./stale.ts";
+import { supersededOnBranches, type SupersededRecord } from "./superseded.ts";
 
 export interface Shortlist extends Pick<RecordFolder, "owner" | "kind" | "records" | "partial"> {
   /** How many more open records the folder has. */
@@ -39,6 +41,7 @@ export interface Shortlist extends Pick<RecordFolder, "owner" | "kind" | "record
   unlistedGlobs: string;
   /** Every open record that has command patterns, however low it ranks. */
   withCommands: RecordSummary[];
+  superseded: SupersededRecord[];
   /** For each record in an unresolved conflict, the id of the other record. */
   conflictPairs: [id: string, rival: string][];
 }
@@ -84,8 +87,14 @@ async function buildShortlist(
   const { take, stale } = recordSelector(locator, true);
   const best = await take(open, amount);
   const groups = [...best, ...await take(newest, Math.min(amount, NEWEST_PER_KIND))];
+  // If the best copy is from an unmerged branch, readers get an earlier copy in its place.
+  const copies = groups.flatMap(({ best, others }) =>
+    isOnBranch(best.savedOn) ? others.toSorted((a, b) => a.updated - b.updated).slice(0, 2) : []
+  );
   const slugs = new Set(
-    [...groups.map(({ best }) => best), ...stale.slice(0, MAX_LISTED)].map(({ slug }) => slug),
+    [...groups.map(({ best }) => best), ...copies, ...stale.slice(0, MAX_LISTED)].map(({ slug }) =>
+      slug
+    ),
   );
   const listed = open.filter(({ slug }) => slugs.has(slug));
   const rest = open.filter(({ slug }) => !slugs.has(slug));
@@ -102,6 +111,7 @@ async function buildShortlist(
     staleSlugs: await staleSlugs(listed, locator),
     unlistedGlobs: paths.join(""),
     withCommands: records.filter(({ status, commands }) => isOpen(status) && commands?.length),
+    superseded: supersededOnBranches(records),
     conflictPairs: openConflicts(records).flatMap((
       { original, copy },
     ): Shortlist["conflictPairs"] => [

@@ -12,7 +12,7 @@ import { isoTime } from "../../system/time.ts";
 import { recordPath } from "./files.ts";
 import { type RecordChange, saveLastWritten, saveVersion } from "./history.ts";
 import { isPersonal, type MemoryRecord, type RecordAddress, splitFrontMatter } from "./record.ts";
-import { type SavedOn, savedOnFields, USUAL_BASES } from "./saved_on.ts";
+import { isOnBranch, type SavedOn, savedOnFields, USUAL_BASES } from "./saved_on.ts";
 
 /** Who is writing, and on which branch. */
 export type Writer = Pick<MemoryRecord, "origin" | "agent" | "author" | "savedOn">;
@@ -36,7 +36,11 @@ export function savedOnAfterWrite(
   const isNewText = before?.title !== after.title || before.body !== after.body;
   const isConfirmed = isResave && USUAL_BASES.includes(after.savedOn?.branch ?? "") &&
     before?.savedOn?.branch !== after.savedOn?.branch;
-  return isNewText || isConfirmed ? after.savedOn : before.savedOn;
+  if (!isNewText && !isConfirmed) return before.savedOn;
+  const overwrote = before && isNewText && isOnBranch(after.savedOn) &&
+    (before.savedOn?.overwrote || !isOnBranch(before.savedOn) ||
+      before.savedOn?.branch !== after.savedOn?.branch);
+  return after.savedOn && overwrote ? { ...after.savedOn, overwrote: true } : after.savedOn;
 }
 
 /** The fields that an edit may set. */

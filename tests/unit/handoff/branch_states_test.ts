@@ -1,5 +1,7 @@
 /** Which records are labelled with their branch, after each thing that can happen to a branch. */
 import assert from "node:assert/strict";
+import { branchStatesFor } from "../../../src/handoff/branches/branch_states.ts";
+import { HOUR } from "../../../src/system/time.ts";
 import { checkoutAt, shopIn } from "../../support/branches.ts";
 import { SHOP } from "../../support/team.ts";
 import { pause, posixScenario, program, read, scenario, write } from "../../support/world.ts";
@@ -117,6 +119,83 @@ scenario("work after a merge, or on top of merged work, is not merged with it", 
     Again: "saved on unmerged branch queue",
   });
 });
+
+scenario("a cherry-picked tip, or a subject that recurs, is no merge", async (world) => {
+  const shop = await shopIn(world);
+  await workOn(shop, "picked");
+  await shop.run("cherry-pick picked", "checkout -qb single");
+  await shop.commit("Update the dependencies", "queue");
+  await shop.decide("Single");
+  await shop.run("checkout -q main");
+  await shop.commit("Update the dependencies", "lock");
+  assert.deepEqual(await shop.labels(), {
+    ...expected({ picked: UNMERGED }),
+    Single: "saved on unmerged branch single",
+  });
+});
+
+scenario("a merge of other work under the same branch name does not count", async (world) => {
+  const shop = await shopIn(world);
+  await shop.run("checkout -qb fix");
+  await shop.commit("Abandoned");
+  await shop.decide("Abandoned");
+  await shop.run("checkout -q main", "branch -qD fix", "checkout -qb fix");
+  await shop.commit("Unrelated");
+  await shop.run("checkout -q main", "merge -q --no-ff --no-edit fix", "checkout -q fix");
+  await shop.decide("Next");
+  await shop.commit("Next");
+  await shop.run("checkout -q main");
+  const Abandoned = "saved on branch fix";
+  assert.deepEqual(await shop.labels(), { Abandoned, Next: "saved on unmerged branch fix" });
+  await shop.run("branch -qD fix");
+  assert.equal((await shop.labels()).Abandoned, Abandoned);
+  assert.equal((await (await shop.clone("teammate")).labels()).Abandoned, Abandoned);
+});
+
+scenario("a detached HEAD on an unmerged branch is that branch's work", async (world) => {
+  const shop = await shopIn(world);
+  await shop.run("checkout -qb queue");
+  await shop.commit("First");
+  await shop.commit("Second");
+  await shop.run("checkout -q --detach");
+  await shop.decide("Tip");
+  await shop.run("checkout -q HEAD~");
+  await shop.decide("Below");
+  const Below = `saved on a detached HEAD at ${await shop.git("rev-parse", "--short=10", "HEAD")}`;
+  await shop.run("checkout -q main");
+  assert.deepEqual(await shop.labels(), { Tip: "saved on unmerged branch queue", Below });
+  await shop.run("merge -q queue");
+  assert.deepEqual(await shop.labels(), { Tip: "", Below: "" });
+});
+
+posixScenario(
+  "hooks do not wait again for a git that timed out, but commands do",
+  async (world) => {
+    const calls = write(`${world.root}/calls`, "");
+    const shim = (line) => write(`${world.root}/bin/git`, `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+    const realGit = `exec '${program("git")}' "$@"`;
+    shim(realGit);
+    world.env.PATH = `${world.root}/bin:${world.env.PATH}`;
+    const shop = await shopIn(world);
+    await workOn(shop, "queue");
+    const { context, project } = await shop.open();
+    const at = Date.now();
+    const stateFor = async (isHook) =>
+      (await branchStatesFor({ ...context, isHook }, project)
+        .of([{ branch: "queue", since: at, until: at }]))[0];
+    await pause(50);
+    shim("exec sleep 5");
+    assert.equal(await stateFor(true), "unknown");
+    shim(`echo >> '${calls}'; exit 1`);
+    assert.deepEqual([await stateFor(true), read(calls)], ["unknown", ""]);
+    shop.clock.now = Date.now() + HOUR;
+    await stateFor(true);
+    assert.notEqual(read(calls), "");
+    shop.clock.now = undefined;
+    shim(realGit);
+    assert.deepEqual([await stateFor(false), await stateFor(true)], ["unmerged", "unmerged"]);
+  },
+);
 
 scenario("a merge on the remote counts before it is pulled", async (world) => {
   const shop = await shopIn(world);

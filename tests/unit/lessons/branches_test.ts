@@ -1,4 +1,5 @@
 /** Lessons from other branches. */
+import assert from "node:assert/strict";
 import { shopIn } from "../../support/branches.ts";
 import { excludes, includes, scenario } from "../../support/world.ts";
 
@@ -81,3 +82,20 @@ scenario("a repair from an unmerged branch is no hint on main", async (world) =>
   await shop.run("checkout -q codegen");
   includes(await hint(), "2 earlier sessions: run `npm run generate`");
 });
+
+scenario(
+  "a command after a switch, and a lesson that is kept, stay on the branch",
+  async (world) => {
+    const shop = await shopIn(world);
+    await branchWithCommit(shop, "go");
+    await shop.session("main", "git switch go && go test ./...");
+    await shop.session("main", "make lint && git switch go");
+    const { lessons } = await shop.call("lessons");
+    const labelled = lessons.filter(({ branchLabel }) => branchLabel);
+    assert.deepEqual(labelled.map(({ text }) => text), ["test: `go test ./...`"]);
+    await shop.call("settle_lesson", { id: labelled[0].id, choice: "keep" });
+    assert.deepEqual(Object.values(await shop.labels()), ["saved on unmerged branch go"]);
+    await shop.run("merge -q go");
+    assert.deepEqual(Object.values(await shop.labels()), [""]);
+  },
+);

@@ -9,6 +9,7 @@ import { emptyRemote, teammate } from "../../support/team.ts";
 import { excludes, includes, read, scenario, write } from "../../support/world.ts";
 
 const LABEL = "saved on unmerged branch spike";
+const OVERWROTE = `${LABEL} over an earlier text that history has`;
 
 async function onSpike(world) {
   const shop = await shopIn(world);
@@ -49,7 +50,7 @@ scenario("the branch follows the text", async (world) => {
   await shop.call("edit", { id: edited, body: "Settled" });
   await shop.decide("Confirmed");
   const unlabelled = { Same: "", Edited: "", Confirmed: "", Global: "", Imported: "" };
-  assert.deepEqual(await shop.labels(), { ...unlabelled, Changed: LABEL, Tagged: LABEL });
+  assert.deepEqual(await shop.labels(), { ...unlabelled, Changed: OVERWROTE, Tagged: LABEL });
 
   await shop.call("restore", { id: changed });
   await shop.call("restore", { id: edited });
@@ -69,7 +70,7 @@ scenario("an accepted proposal has the branch on which it was proposed", async (
   await shop.call("edit", { id, body: "Totals are decimals" }, { origin: "agent" });
   await shop.run("checkout -q main");
   await shop.call("settle", { choice: "accept", ids: [id] });
-  assert.deepEqual(await shop.labels(), { Cents: LABEL });
+  assert.deepEqual(await shop.labels(), { Cents: OVERWROTE });
 });
 
 scenario("keys that were typed for another purpose stay as they are", async (world) => {
