@@ -11,7 +11,7 @@ import {
   type Search,
   wasRunningAt,
 } from "./evidence.ts";
-import { pullRequestNumber, subjectKey } from "./subjects.ts";
+import { pullRequestNumber, subjectKey, withoutFixupPrefix } from "./subjects.ts";
 
 /** An edit this shortly before a commit is evidence, however few of the files it covers. */
 const RECENT_MS = 2 * HOUR;
@@ -44,6 +44,7 @@ export function linkForEdits(
  */
 function uncommittedEdits(search: Search, activity: Activity): Edit[] {
   const { commit, commit: { authoredAt } } = search;
+  if (activity.lastAt < authoredAt - MAX_UNCOMMITTED_MS) return [];
   // Edits that the session itself has committed went into that other commit, unless this is a squash.
   const ownCommit = pullRequestNumber(commit)
     ? undefined
@@ -70,23 +71,25 @@ function squashedEdits(search: Search, activity: Activity): Edit[] {
   if (countFiles(edits) < Math.max(1, files.length / 3)) return [];
   const allEdits = activity.edits.filter(({ path, at }) => at <= authoredAt && !isAbsolute(path));
   const hasLanded = (): boolean =>
-    ancestors.some(({ subject }) => commits.some(({ key }) => key === subjectKey(subject)));
+    ancestors.some(({ subject }) =>
+      commits.some(({ key }) => withoutFixupPrefix(key) === subjectKey(subject))
+    );
   return countFiles(edits) >= countFiles(allEdits) && !hasLanded() ? edits : [];
 }
 
 /** Finds the sessions whose edits are in a commit that a person or a tool made. */
 export function linkByEdits(search: Search): Link[] {
   const { commit: { authoredAt }, activities } = search;
-  const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
   const links = activities.flatMap((activity) => {
     const uncommitted = uncommittedEdits(search, activity);
-    return linkForEdits(
-      activity.session,
-      uncommitted.length > 0 ? uncommitted : squashedEdits(search, activity),
-    );
+    if (uncommitted.length > 0) return linkForEdits(activity.session, uncommitted);
+    // A squash spans all of the session's commits, from the first edit on.
+    return linkForEdits(activity.session, squashedEdits(search, activity))
+      .map((link) => ({ ...link, times: [link.edits[0]?.at ?? 0, ...link.times] }));
   });
   const [best, ...others] = byRecentEdits(links, authoredAt);
   if (!best) return [];
+  const branches = new Map(activities.map(({ session, branch }) => [session, branch]));
   // Edits of the same files on another branch are parallel work.
   const isParallel = ({ session, edits }: Link): boolean =>
     branches.get(session) !== branches.get(best.session) &&
@@ -117,7 +120,8 @@ export function linkByRunningSubagent({ commit: { authoredAt }, activities }: Se
  */
 export function linkByCommittedEdits(search: Search): Link[] {
   const { authoredAt } = search.commit;
-  const links = search.activities.flatMap((activity) => {
+  const recent = search.activities.filter(({ lastAt }) => lastAt >= authoredAt - RECENT_MS);
+  const links = recent.flatMap((activity) => {
     const edits = editsBefore({ ...search, ancestors: [] }, activity, authoredAt);
     const recentEdits = edits.filter(({ at }) => at >= authoredAt - RECENT_MS);
     return linkForEdits(activity.session, recentEdits, "same-files");
