@@ -2,13 +2,14 @@
  * Finds the traps whose command patterns match a shell command. A trap with `stop` set makes the
  * host refuse the command's first attempt.
  */
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { containsCue } from "../text/commands/cue.ts";
 import { readRecords } from "../vault/records/files.ts";
-import { listCommandTraps, listRecords } from "../vault/records/listing.ts";
+import { listCommandTraps, listRecords, listSuperseded } from "../vault/records/listing.ts";
 import {
   isOpen,
   recordId,
@@ -18,6 +19,7 @@ import {
 } from "../vault/records/record.ts";
 import type { ModelText } from "./record_line.ts";
 import { formatReminder, shownKeyOf } from "./reminders.ts";
+import { stillInForce } from "./settled_records.ts";
 import type * as z from "zod/mini";
 import type { COMMAND_TRAPS_REQUEST } from "./request_schemas.ts";
 
@@ -78,6 +80,9 @@ export async function commandTrapsFor(
     !!trap.commands?.some((pattern) => containsCue(command, pattern)) &&
     isNew(stoppedMarker(recordId(trap)));
   const candidates = (await listOpenTraps(context, project, mayStop)).filter(isCandidate);
+  const superseded = (await listSuperseded(context, project.id, ["trap"])).filter(isCandidate);
+  const inForce = await stillInForce(superseded, branchStatesFor(context, project));
+  candidates.push(...inForce);
   if (superprojects) {
     const { parentTrapsForBrief } = await import("./parent_traps.ts");
     const options = { locator: locatorFor(context, project), quick: !mayStop, filter: isCandidate };
@@ -97,7 +102,8 @@ export async function commandTrapsFor(
       paths: matched.find((match) => match.parent && recordId(match) === trap.id)?.paths ??
         trap.paths,
     }))
-    .filter(({ status, commands = [] }) => isOpen(status) && commands.some(matchesCommand))
+    .filter(({ id, status }) => isOpen(status) || inForce.some((trap) => recordId(trap) === id))
+    .filter(({ commands = [] }) => commands.some(matchesCommand))
     .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
   const stoppingTraps = mayStop ? traps.filter(stopsCommand) : [];
   if (stoppingTraps.length > 0) {

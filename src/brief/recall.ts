@@ -2,6 +2,7 @@
  * Finds the records that are relevant to a user's prompt. Nothing is shown unless a record shares
  * significant terms with the prompt.
  */
+import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
@@ -10,6 +11,7 @@ import type { AdaptedQuery } from "../search/index/word_forms.ts";
 import { queryTerms, termExtractorFor } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
 import { readRecords } from "../vault/records/files.ts";
+import { listSuperseded } from "../vault/records/listing.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
 import {
   isOpen,
@@ -20,6 +22,7 @@ import {
 import { withCurrentPaths } from "../vault/records/stale.ts";
 import type { AnnotatedRecord, ModelText } from "./record_line.ts";
 import { formatReminder, shownKeyOf, withoutDuplicates } from "./reminders.ts";
+import { stillInForce } from "./settled_records.ts";
 import type * as z from "zod/mini";
 import type { RECALL_REQUEST } from "./request_schemas.ts";
 
@@ -125,11 +128,18 @@ export async function recall(
   const wasShown = (address: RecordAddress): boolean =>
     shownKeys.includes(shownKeyOf(recordId(address)));
   const isVisible = visibilityTest(context);
+  const branchStates = branchStatesFor(context, project);
+  const holds = async ({ id, kind, status }: MemoryRecord): Promise<boolean> => {
+    if (status !== "superseded") return isOpen(status);
+    const superseded = await listSuperseded(context, project.id, [kind]);
+    const same = superseded.filter((record) => recordId(record) === id);
+    return (await stillInForce(same, branchStates)).length > 0;
+  };
   const readOpenRecords = async (chosen: RecordAddress[]): Promise<RecordWithOwner[]> => {
     const openRecords: RecordWithOwner[] = [];
     for (const address of chosen) {
       const [record] = await readRecords(context.env, [address]);
-      if (!record || !isOpen(record.status) || !isVisible({ ...address, ...record })) continue;
+      if (!record || !isVisible({ ...address, ...record }) || !await holds(record)) continue;
       openRecords.push({ ...record, owner: address.owner });
     }
     return openRecords;
@@ -192,6 +202,13 @@ export async function recall(
   const relevant = await withoutDuplicates(
     matches.sort((a, b) => stalePenalty(a) - stalePenalty(b)),
     alreadyShown,
+    branchStates,
   );
-  return formatReminder(context, project, "Stored notes that may bear on this request:", relevant);
+  return formatReminder(
+    context,
+    project,
+    "Stored notes that may bear on this request:",
+    relevant,
+    branchStates,
+  );
 }

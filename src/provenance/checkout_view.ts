@@ -20,7 +20,8 @@ function ownPullRequestTest(
 
 /**
  * Returns a function that drops other repositories' pull requests, and makes the paths of edits in
- * the repository's other worktrees relative. `sessionsTop` is the folder to which the sessions' paths are relative, which for a submodule may be its parent's.
+ * the repository's other worktrees relative. `sessionsTop` is the folder to which the sessions'
+ * paths are relative, which for a submodule may be its parent's.
  */
 export function viewFrom(
   env: Environment,

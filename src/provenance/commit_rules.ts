@@ -110,8 +110,8 @@ function commitsWithSubject(
 
 /**
  * Compares the files that a session edited up to one of its commits with the files of the commit in
- * git. Subjects such as "Address review comments" recur, so an equal subject needs this check. If the
- * session made its changes through commands, the files are unknown, and the author must fit.
+ * git. Subjects such as "Address review comments" recur, so an equal subject needs this check. If
+ * the session made its changes through commands, the files are unknown, and the author must fit.
  */
 function compareFiles(
   { files, mayBeAuthor }: Search,

@@ -45,7 +45,8 @@ export function linkForEdits(
 function uncommittedEdits(search: Search, activity: Activity): Edit[] {
   const { commit, commit: { authoredAt } } = search;
   if (activity.lastAt < authoredAt - MAX_UNCOMMITTED_MS) return [];
-  // Edits that the session itself has committed went into that other commit, unless this is a squash.
+  // Edits that the session itself has committed went into that other commit, unless this is a
+  // squash.
   const ownCommit = pullRequestNumber(commit)
     ? undefined
     : activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
@@ -60,9 +61,9 @@ function uncommittedEdits(search: Search, activity: Activity): Edit[] {
 }
 
 /**
- * Returns the edits that a session committed, if the commit seems to be a squash of them under a new
- * message: the session's own commits are not among the ancestors, the commit has every file that the
- * session edited, and those are a good part of the commit.
+ * Returns the edits that a session committed, if the commit seems to be a squash of them under a
+ * new message: the session's own commits are not among the ancestors, the commit has every file
+ * that the session edited, and those are a good part of the commit.
  */
 function squashedEdits(search: Search, activity: Activity): Edit[] {
   const { commit: { authoredAt, files }, ancestors } = search;

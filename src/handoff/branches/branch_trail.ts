@@ -76,7 +76,8 @@ export function trailOf(refs: Refs, work: BranchWork): BranchTrail {
   const name = currentName(refs, work.branch);
   const names = [...new Set([name, work.branch])];
   const allEntries = refs.reflog.filter(({ branch = "" }) => names.includes(branch));
-  // Of a branch that was made elsewhere or by jj, the reflog does not show which commits are its own.
+  // Of a branch that was made elsewhere or by jj, the reflog does not show which commits are its
+  // own.
   const isMadeHere = allEntries.length > 0 &&
     !allEntries.some(({ message }) =>
       message === "export from jj" ||

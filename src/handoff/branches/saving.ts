@@ -18,8 +18,9 @@ const GIT_TIMEOUT_MS = 2000;
 
 /**
  * Returns the checkout's branch and commit, or undefined without git or before the first commit.
- * A detached HEAD takes the name of a branch that points to it, unless a base branch has the commit.
- * In jj, HEAD is always detached, and the working-copy commit counts instead if it has a bookmark.
+ * A detached HEAD takes the name of a branch that points to it, unless a base branch has the
+ * commit. In jj, HEAD is always detached, and the working-copy commit counts instead if it has a
+ * bookmark.
  */
 export async function savedOnNow(
   context: Context,

@@ -18,6 +18,7 @@ import {
   type MemoryRecord,
   type RecordAddress,
 } from "../../vault/records/record.ts";
+import { supersededOnBranches } from "../../vault/records/superseded.ts";
 import { mayBeForeign } from "../languages/english.ts";
 import { ftsQueryForAll, termsOf } from "../terms.ts";
 import { idf, selectIds, withIndex } from "./database.ts";
@@ -62,9 +63,10 @@ async function indexGroup(
   const rows = database.prepare("SELECT n, slug, stamp FROM records WHERE folder = ?")
     .all(name) as { n: number; slug: string; stamp: string }[];
   const toIndex = new Map(
-    records.filter(({ status }) => !isRetiredStatus(status)).map((
-      summary,
-    ) => [summary.slug, summary]),
+    [...records.filter(({ status }) => !isRetiredStatus(status)), ...supersededOnBranches(records)]
+      .map((
+        summary,
+      ) => [summary.slug, summary]),
   );
   for (const { n: rowId, slug, stamp } of rows) {
     if (toIndex.get(slug)?.stamp === stamp && stamp !== UNSETTLED) toIndex.delete(slug);

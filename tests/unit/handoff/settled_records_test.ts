@@ -16,6 +16,10 @@ const TELLERS = {
       tool_name: "Edit",
       tool_input: { file_path: `${shop.cwd}/orders.ts` },
     }),
+  search: (shop) => shop.text("search", { query: "ledger" }),
+  prompt: (shop) => hookText(shop, "prompt", { prompt: "Are invoices rounded in the ledger?" }),
+  command: (shop) =>
+    hookText(shop, "post-tool", { tool_name: "Bash", tool_input: { command: "make orders" } }),
 };
 
 async function shopWithSpike(world) {
