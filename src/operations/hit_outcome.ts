@@ -38,6 +38,7 @@ function lastRunAfter(messages: SessionMessage[], run: SessionMessage): HitOutco
 export function outcomeFinder(
   messages: SessionMessage[],
   queryTerms: string[],
+  quotesLaterWords: boolean,
 ): (id: string) => HitOutcome {
   const findLaterWords = laterWordsFinder(messages);
   return (id) => {
@@ -48,7 +49,8 @@ export function outcomeFinder(
     const run = entry.type === "error"
       ? messages.find((other) => other.entry.type === "tool" && other.entry.call === entry.call)
       : message;
-    const later = bestAndLatest(findLaterWords(index, queryTerms), MAX_LATER_QUOTES)
+    const ranked = quotesLaterWords ? findLaterWords(index, queryTerms) : [];
+    const later = bestAndLatest(ranked, MAX_LATER_QUOTES)
       .map((words) => quoteWords(messages, words, 240, words.needsAnswer ? 160 : 0));
     return {
       outcome,

@@ -17,6 +17,11 @@ import { byTeammate, sessionTeammate } from "./teammates.ts";
 
 /** The most later words that are quoted under one session's hits. */
 const MAX_QUOTES_PER_SESSION = 3;
+/**
+ * Finding later words is slow. Once the best sessions have this many of the person's messages
+ * between them, the other sessions' later words are left to `get`.
+ */
+const MAX_COMPARED_MESSAGES = 50;
 
 export interface SearchResult extends Hit, HitOutcome {
   /** For a hit in a session: the session's title. */
@@ -52,6 +57,7 @@ export async function describeHits(
     ...hit,
     branchLabel: branchLabels.get(hit),
   }));
+  let comparedMessages = 0;
   for (const group of groupBySession(results)) {
     const [bestHit] = group;
     const { session, project, author } = bestHit;
@@ -72,7 +78,10 @@ export async function describeHits(
     };
     const teammate = await sessionTeammate(call, session, project);
     const entries = readEntries(sessionPath(context.env, project, session));
-    const outcomeOf = outcomeFinder(sessionMessages(session, entries), queryTerms(query));
+    const messages = sessionMessages(session, entries);
+    const quotesLaterWords = comparedMessages < MAX_COMPARED_MESSAGES;
+    comparedMessages += messages.filter(({ words }) => words !== undefined).length;
+    const outcomeOf = outcomeFinder(messages, queryTerms(query), quotesLaterWords);
     for (const hit of group) Object.assign(hit, tasks, { teammate }, outcomeOf(hit.id));
   }
   return results;
@@ -105,7 +114,7 @@ function sessionLines(hits: SearchResult[]): string[] {
       text: `  ${id} (user, later)\n    ${unmarked(text)}` +
         (answer ? `\n    Answer: ${unmarked(answer.text)}` : ""),
     })),
-  ].sort((a, b) => a.at.localeCompare(b.at) || numberOf(a.id) - numberOf(b.id))
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || numberOf(a.id) - numberOf(b.id))
     .map(({ text }) => text);
 }
 
