@@ -4,10 +4,11 @@ import { openingTask, sessionTitle } from "../handoff/work.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Hit } from "../search/search.ts";
 import { queryTerms } from "../search/terms.ts";
+import { readText } from "../system/files.ts";
 import { formatAge } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
-import { readEntries, sessionPath } from "../vault/sessions/session.ts";
+import { parseEntries, sessionPath } from "../vault/sessions/session.ts";
 import { type HitOutcome, outcomeFinder } from "./hit_outcome.ts";
 import { fateLabels, sessionMessages } from "./session_messages.ts";
 import { branchLabelsOfHits } from "./branch_labels.ts";
@@ -22,6 +23,8 @@ const MAX_QUOTES_PER_SESSION = 3;
  * between them, the other sessions' later words are left to `get`.
  */
 const MAX_COMPARED_MESSAGES = 50;
+/** The later words of a session whose file is longer than this are left to `get` too. */
+const MAX_COMPARED_SESSION_CHARS = 1_000_000;
 
 export interface SearchResult extends Hit, HitOutcome {
   /** For a hit in a session: the session's title. */
@@ -77,9 +80,15 @@ export async function describeHits(
       openingTask: opening === unmarked(task ?? "", 120) ? undefined : opening,
     };
     const teammate = await sessionTeammate(call, session, project);
-    const entries = readEntries(sessionPath(context.env, project, session));
-    const messages = sessionMessages(session, entries);
-    const quotesLaterWords = comparedMessages < MAX_COMPARED_MESSAGES;
+    const text = readText(sessionPath(context.env, project, session)) ?? "";
+    const quotesLaterWords = comparedMessages < MAX_COMPARED_MESSAGES &&
+      text.length < MAX_COMPARED_SESSION_CHARS;
+    // A hit's title starts with its entry's type. Only calls and undone turns have a fate to show.
+    const mayHaveFate = group.some(({ title }) => /^(?:tool|error|plan) /.test(title)) ||
+      text.includes('"type":"undo"');
+    const messages = quotesLaterWords || mayHaveFate
+      ? sessionMessages(session, parseEntries(text))
+      : [];
     comparedMessages += messages.filter(({ words }) => words !== undefined).length;
     const outcomeOf = outcomeFinder(messages, queryTerms(query), quotesLaterWords);
     for (const hit of group) Object.assign(hit, tasks, { teammate }, outcomeOf(hit.id));
