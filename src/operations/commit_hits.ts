@@ -7,7 +7,7 @@ import { oneLine } from "../text/sanitise.ts";
 import { ID_SCORE } from "./id_hits.ts";
 import type { Call } from "./operation.ts";
 import type { SearchResult } from "./search_text.ts";
-import { explainCommit, repositoryOf } from "./why.ts";
+import { explainCommit, openCallersRepository } from "./why.ts";
 
 const MAX_COMMITS = 3;
 
@@ -19,7 +19,7 @@ export async function commitHits(
   ids: string[],
   { kind = "message", role, topic, host: wantedHost, since, until }: Filters,
 ): Promise<{ hits: SearchResult[]; problem?: string }> {
-  const repository = repositoryOf(call);
+  const repository = openCallersRepository(call);
   const hits: SearchResult[] = [];
   if (!repository || kind !== "message" || role || topic) return { hits };
   const period = await parsePeriod(call.context.env, { since, until });

@@ -7,6 +7,7 @@ import { parentTrapsOnFiles } from "../brief/parent_traps.ts";
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { SUPERPROJECTS } from "../handoff/standpoint_schema.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
+import { openProjectWork } from "../handoff/project_work.ts";
 import { type Activity, readActivities } from "../provenance/activity.ts";
 import { type Account, accountOf } from "../provenance/account.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -51,9 +52,10 @@ export const accountsOperation: Operation<z.infer<typeof ACCOUNTS_QUERY>, Accoun
   parse: (raw) => parse(ACCOUNTS_QUERY, raw),
   checkPermitted: (context, project) => checkMayAccess(context, project.id),
   async run({ context, project }, { changes }) {
+    const projectWork = await openProjectWork(context, project.id);
     const accounts: Account[] = [];
     for (const { session, maxBytes, ...change } of changes) {
-      accounts.push(await accountOf(context, project.id, session, change, maxBytes));
+      accounts.push(await accountOf(context, project.id, projectWork, session, change, maxBytes));
     }
     return accounts;
   },

@@ -1,7 +1,12 @@
 /** Works out what came of a search hit in a conversation. */
 import type { ShownOutcome } from "../handoff/timeline.ts";
 import { oneLine } from "../text/sanitise.ts";
-import { bestAndLatest, laterWordsFinder, type Quote, quoteWords } from "./later_words.ts";
+import {
+  bestAndLatest,
+  laterWordsFinder,
+  type QuoteWithAnswer,
+  quoteWords,
+} from "./later_words.ts";
 import type { MessageFate, SessionMessage } from "./session_messages.ts";
 
 const MAX_LATER_QUOTES = 2;
@@ -14,7 +19,7 @@ export interface HitOutcome extends MessageFate {
   /** The session's last run of the same command, if that run ended differently. */
   lastRun?: { id: string; outcome: ShownOutcome };
   /** The person's later words on the same subject, in the same session. */
-  later?: Quote[];
+  later?: QuoteWithAnswer[];
 }
 
 /** Returns a message's command, without the ending that only trims its output: `2>&1 | tail`. */

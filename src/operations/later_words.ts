@@ -1,4 +1,5 @@
 /** Finds what the person said later in a session about the subject of a message. */
+import type { Quote } from "../provenance/story.ts";
 import { sum } from "../search/query.ts";
 import { clipMiddle } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
@@ -16,12 +17,7 @@ import {
 } from "./message_subject.ts";
 import { exchangeEnd, type SessionMessage } from "./session_messages.ts";
 
-/** A message of a session, shortened to one line. */
-export interface Quote {
-  /** The id to pass to `get` for the whole message and what followed. */
-  id: string;
-  at: string;
-  text: string;
+export interface QuoteWithAnswer extends Quote {
   /** For the person's words: the agent's answer. */
   answer?: Quote;
 }
@@ -234,7 +230,7 @@ export function quoteWords(
   { index, text, answer }: LaterWords,
   bytes: number,
   answerBytes: number,
-): Quote {
+): QuoteWithAnswer {
   return {
     ...quote(messages[index] as SessionMessage, text, bytes),
     answer: answer && answerBytes > 0 ? quote(answer, answer.text, answerBytes) : undefined,

@@ -1,7 +1,12 @@
 /** Builds what `get` shows for one message: its exchange, and the person's later words. */
 import { byteLength, clip, clipMiddle, count } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
-import { bestAndLatest, laterWordsFinder, type Quote, quoteWords } from "./later_words.ts";
+import {
+  bestAndLatest,
+  laterWordsFinder,
+  type QuoteWithAnswer,
+  quoteWords,
+} from "./later_words.ts";
 import {
   exchangeEnd,
   fateLabels,
@@ -46,7 +51,7 @@ export interface Passage {
   /** The exchange of the requested message, or the last messages of the session. */
   messages: PassageMessage[];
   /** The person's words on the same subject after `messages`, each with the agent's answer. */
-  later?: Quote[];
+  later?: QuoteWithAnswer[];
   /** The ids of further such words, which are not quoted. */
   moreLater?: string[];
 }

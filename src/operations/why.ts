@@ -3,7 +3,7 @@ import { basename, relative } from "pathe";
 import type { Checkout } from "../projects/checkout.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { GitCommit } from "../provenance/evidence.ts";
-import { viewFrom } from "../provenance/checkout_view.ts";
+import { fitToCheckout } from "../provenance/checkout_view.ts";
 import { openRepository, type Repository } from "../provenance/repository.ts";
 import { type FileTarget, readLine, resolveTarget } from "../provenance/target.ts";
 import {
@@ -31,9 +31,9 @@ import type { Call } from "./operation.ts";
 import { memoryOf } from "./routing/memory.ts";
 import { defineOperation } from "./user_operation.ts";
 
-/** The bytes of quotes for the session that tells the story, which is about 200 words. */
+/** The size of the quotes from the main session: about 200 words. */
 const STORY_BYTES = 1250;
-/** The bytes of quotes for each other session. */
+/** The size of the quotes from each other session. */
 const SUMMARY_BYTES = 380;
 const DEFAULT_LIMIT = { commit: 3, file: 8 };
 const IN_SUBMODULE =
@@ -48,18 +48,20 @@ interface Finding extends Omit<WhyAnswer, "commit" | "sessions" | "more" | "reco
 }
 
 /** Opens the caller's repository. A server's client has none on the server's machine. */
-export function repositoryOf({ context, project: { checkout } }: Call): Repository | undefined {
+export function openCallersRepository(
+  { context, project: { checkout } }: Call,
+): Repository | undefined {
   return checkout?.commonDir && !context.visitor ? openRepository(context, checkout) : undefined;
 }
 
 function sessionSourceOf({ context, project }: Call, checkout = project.checkout): SessionSource {
-  const view = checkout?.commonDir
-    ? viewFrom(context.env, checkout, project.checkout?.top)
+  const fit = checkout?.commonDir
+    ? fitToCheckout(context.env, checkout, project.checkout?.top)
     : undefined;
   return {
     async activities(query) {
       const activities = await memoryOf(context).run(activitiesOperation, project, query);
-      return view ? activities.map(view) : activities;
+      return fit ? activities.map(fit) : activities;
     },
     teammate: teammateFinder(context, project),
   };
@@ -67,7 +69,7 @@ function sessionSourceOf({ context, project }: Call, checkout = project.checkout
 
 async function findForFile(call: Call, target: FileTarget, typed: string): Promise<Finding> {
   const { path, line, exists, nested } = target;
-  const repository = nested ? openRepository(call.context, nested) : repositoryOf(call);
+  const repository = nested ? openRepository(call.context, nested) : openCallersRepository(call);
   const source = sessionSourceOf(call, nested);
   if (!line || !exists) {
     const { links, earlierPaths, isTracked } = await traceFile(repository, source, path);
@@ -248,7 +250,7 @@ export const whyOperation = defineOperation({
   runsBesideGit: true,
   idArguments: ["target"],
   async run(call, { target: typed, limit }): Promise<WhyAnswer> {
-    const repository = repositoryOf(call);
+    const repository = openCallersRepository(call);
     const checkout = call.context.visitor ? undefined : call.project.checkout;
     const target = await resolveTarget(call.context.env, checkout, repository, typed);
     if ("path" in target) {

@@ -1,5 +1,5 @@
-/** Gives a session's account of a change, with help from the sessions around that session. */
-import { openProjectWork } from "../handoff/project_work.ts";
+/** Collects the quotes about a change, also from the session's parent or predecessor. */
+import type { ProjectWork } from "../handoff/project_work.ts";
 import { sessionTitle } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
 import { isoTime } from "../system/time.ts";
@@ -18,7 +18,7 @@ export interface Account extends Omit<Story, "continuesWork"> {
   subagent?: string;
 }
 
-const MAX_SUBAGENT_DEPTH = 8;
+export const MAX_SUBAGENT_DEPTH = 8;
 
 /**
  * A subagent's change is told from its parent's session, which has the user's words. A session that
@@ -27,6 +27,7 @@ const MAX_SUBAGENT_DEPTH = 8;
 export async function accountOf(
   context: Context,
   project: string,
+  projectWork: ProjectWork,
   session: string,
   change: Change,
   maxBytes: number,
@@ -53,6 +54,7 @@ export async function accountOf(
     const account = await accountOf(
       context,
       project,
+      projectWork,
       parent,
       delegation,
       maxBytes * 0.8,
@@ -60,7 +62,7 @@ export async function accountOf(
     );
     return { ...account, concluded: story.concluded ?? account.concluded, subagent: session };
   }
-  const work = await (await openProjectWork(context, project)).readChain(session);
+  const work = await projectWork.readChain(session);
   const task = !continuesWork
     ? undefined
     : work?.tasks.findLast((task) => task.session && task.session !== session);

@@ -9,6 +9,7 @@ import { type Environment, isWithin } from "../system/environment.ts";
 import { readText, settledStamp, statOf, UNSETTLED } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { DAY } from "../system/time.ts";
+import { toNfc } from "../text/globs.ts";
 import {
   type Entry,
   type EntryOf,
@@ -33,8 +34,8 @@ export interface GitCommand extends Run {
   commits: boolean;
   /** Set if the command changes an earlier commit, at once or at the next rebase. */
   amends: boolean;
-  /** Set if git words the commit's message, as for a revert or a merge. */
-  wordedByGit: boolean;
+  /** Set if git writes the commit's message itself, as for a revert or a merge. */
+  hasGeneratedMessage: boolean;
   titlesPullRequest: boolean;
   /** The subjects and titles that the command states, as `subjectKey` gives them. */
   keys: string[];
@@ -58,8 +59,6 @@ export interface Edit {
 
 export interface Activity {
   session: string;
-  /** For a subagent: the session that started it. */
-  parent?: string;
   author?: string;
   worktree?: string;
   /** The session's latest branch. */
@@ -67,7 +66,7 @@ export interface Activity {
   startedAt: number;
   /** Set if the host records no times, so that entries are dated when they were read. */
   isUntimed?: boolean;
-  /** The time of the session's last edit, commit or like action, or 0 if there was none. */
+  /** The latest time in any of the lists below, or 0 if all the lists are empty. */
   lastAt: number;
   /** The commits that git or the command's exit status confirmed. */
   commits: SessionCommit[];
@@ -87,11 +86,11 @@ interface CachedActivity {
 export interface ActivityQuery {
   since?: number;
   until?: number;
-  /** Limits `edits` to files whose names end like these. */
+  /** Limits `edits` to paths that end with the base name of one of these paths. */
   paths?: string[];
 }
 
-/** How long after the fact the entries of a host that records no times may be dated. */
+/** If a host records no times, an entry may be dated up to this long after it happened. */
 export const MAX_UNTIMED_DELAY_MS = 2 * DAY;
 
 /** Matches a command that can create a commit. */
@@ -111,7 +110,7 @@ export function gitCommandOf(command: string, startedAt: number): GitCommand | u
     startedAt,
     commits,
     amends,
-    wordedByGit,
+    hasGeneratedMessage: wordedByGit,
     titlesPullRequest,
     keys: subjectKeysIn(command),
   };
@@ -174,8 +173,8 @@ function activityOf(session: string, text: string): Activity {
     if (!entry) continue;
     const { id, at } = entry;
     if (entry.type === "session") {
-      const { parent, author, worktree, branch } = entry;
-      Object.assign(activity, { parent, author, worktree, branch, startedAt: at });
+      const { author, worktree, branch } = entry;
+      Object.assign(activity, { author, worktree, branch, startedAt: at });
     } else if (entry.type === "branch") activity.branch = entry.branch;
     else if (entry.type === "commit") {
       const isElsewhere = callsElsewhere.has(entry.call) || undefined;
@@ -200,7 +199,7 @@ function activityOf(session: string, text: string): Activity {
       if (/^(?:task|agent)$/i.test(entry.name)) {
         activity.subagentRuns.push({ startedAt: at, ...endingOf(text, call, end) });
       }
-      const edited = edits ? paths.map((path) => ({ id, path: path.normalize("NFC"), at })) : [];
+      const edited = edits ? paths.map((path) => ({ id, path: toNfc(path), at })) : [];
       editsByCall.set(call, edited);
       activity.edits.push(...edited);
     }
@@ -236,7 +235,7 @@ export function readActivities(
   project: string,
   { since = 0, until = Infinity, paths }: ActivityQuery,
 ): Activity[] {
-  const endings = paths?.map((path) => basename(path).normalize("NFC"));
+  const endings = paths?.map((path) => toNfc(basename(path)));
   return allActivities(env, project)
     .filter(({ startedAt, lastAt }) => lastAt > 0 && lastAt >= since && startedAt <= until)
     .map((activity) => ({

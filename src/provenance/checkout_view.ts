@@ -1,4 +1,4 @@
-/** Fits what sessions did to one repository: its pull requests, and its files in any worktree. */
+/** Restates sessions' edits and pull requests in terms of one repository. */
 import { worktreesOf } from "../handoff/git/inspect.ts";
 import type { Checkout } from "../projects/checkout.ts";
 import { remoteUrls } from "../projects/remotes.ts";
@@ -23,7 +23,7 @@ function ownPullRequestTest(
  * the repository's other worktrees relative. `sessionsTop` is the folder to which the sessions'
  * paths are relative, which for a submodule may be its parent's.
  */
-export function viewFrom(
+export function fitToCheckout(
   env: Environment,
   checkout: Checkout,
   sessionsTop = checkout.top,

@@ -8,13 +8,13 @@ import {
   type SessionCommit,
 } from "./activity.ts";
 import {
-  CLOCK_SLACK_MS,
   COMMIT_DURATION_MS,
+  COMMIT_TIME_SLACK_MS,
   editsBefore,
   type Evidence,
   type Link,
+  type LinkSearch,
   LOOK_BACK_MS,
-  type Search,
   wasRunningAt,
 } from "./evidence.ts";
 import {
@@ -32,7 +32,7 @@ interface SessionEvent {
 }
 
 function linkTo(
-  search: Search,
+  search: LinkSearch,
   activity: Activity,
   evidence: Evidence,
   events: SessionEvent[],
@@ -53,7 +53,7 @@ function linkTo(
  * the same moment, so the command must name the subject, or the session must have edited the files.
  * The files suffice for a commit that was reworded later.
  */
-export function linkByRunningCommand(search: Search): Link[] {
+export function linkByRunningCommand(search: LinkSearch): Link[] {
   const { commit, commit: { authoredAt }, key, activities } = search;
   const [sure, probable]: [Link[], Link[]] = [[], []];
   for (const activity of activities) {
@@ -69,7 +69,7 @@ export function linkByRunningCommand(search: Search): Link[] {
       const link = linkTo(search, activity, evidence, [event]);
       const isQuick = (endedAt ?? authoredAt) - startedAt < MINUTE;
       const isNamed = "key" in event || keys.includes(key) ||
-        (isQuick && command.wordedByGit && /^(?:revert|merge) /.test(key));
+        (isQuick && command.hasGeneratedMessage && /^(?:revert|merge) /.test(key));
       if (isNamed) sure.unshift(link);
       else if (link.edits.length > 0 && (endedAt || isQuick)) sure.push(link);
       else if (isQuick && made.length === 0) probable.push({ ...link, confidence: "probable" });
@@ -83,7 +83,7 @@ export function linkByRunningCommand(search: Search): Link[] {
  * A commit is left out if an ancestor with the same subject already accounts for it.
  */
 function commitsWithSubject(
-  { commit, ancestors }: Search,
+  { commit, ancestors }: LinkSearch,
   activity: Activity,
   keys: Set<string>,
 ): Omit<SessionCommit, "subject">[] {
@@ -114,7 +114,7 @@ function commitsWithSubject(
  * the session made its changes through commands, the files are unknown, and the author must fit.
  */
 function compareFiles(
-  { files, mayBeAuthor }: Search,
+  { files, mayBeAuthor }: LinkSearch,
   activity: Activity,
   { at, isElsewhere }: Pick<SessionCommit, "at" | "isElsewhere">,
 ): "shared" | "unknown" | "different" {
@@ -129,7 +129,7 @@ function compareFiles(
 }
 
 /** Finds the session that made a commit with the same subject. The nearest in time wins. */
-export function linkBySubject(search: Search): Link[] {
+export function linkBySubject(search: LinkSearch): Link[] {
   const { commit, key, activities } = search;
   const isSquash = pullRequestNumber(commit) !== undefined;
   const links = activities.flatMap((activity) =>
@@ -153,7 +153,7 @@ export function linkBySubject(search: Search): Link[] {
 }
 
 /** Finds the sessions that made the commits which a squash lists, those with the most first. */
-export function linkBySquashedSubjects(search: Search): Link[] {
+export function linkBySquashedSubjects(search: LinkSearch): Link[] {
   const keys = squashedSubjectKeys(search.commit);
   const made = search.activities.flatMap((activity) =>
     commitsWithSubject(search, activity, keys).map((commit) => ({ ...commit, activity }))
@@ -171,7 +171,7 @@ export function linkBySquashedSubjects(search: Search): Link[] {
 }
 
 /** Finds the session that opened the pull request, by its number or its title. */
-export function linkByPullRequest(search: Search): Link[] {
+export function linkByPullRequest(search: LinkSearch): Link[] {
   const { commit, key, activities } = search;
   const number = pullRequestNumber(commit);
   const title = commit.parents.length > 1 ? subjectKey(commit.body.split("\n", 1)[0] ?? "") : key;
@@ -182,7 +182,7 @@ export function linkByPullRequest(search: Search): Link[] {
         title !== "" && (number || isDistinctive(title)) &&
         command.titlesPullRequest && command.keys.includes(title)
       ).map(({ id, startedAt }) => ({ id, at: startedAt })),
-    ].filter(({ at }) => activity.isUntimed || at <= commit.committedAt + CLOCK_SLACK_MS)
+    ].filter(({ at }) => activity.isUntimed || at <= commit.committedAt + COMMIT_TIME_SLACK_MS)
       .sort((a, b) => a.at - b.at);
     return first ? linkTo(search, activity, "pull-request", [first]) : [];
   });
@@ -193,7 +193,7 @@ export function linkByPullRequest(search: Search): Link[] {
  * Finds the sessions that added their own edits to the commit later: by amending it at its
  * committer time, or with a `fixup!` commit that a rebase has folded in.
  */
-export function linkByAmend(search: Search): Link[] {
+export function linkByAmend(search: LinkSearch): Link[] {
   const { commit: { authoredAt, committedAt }, key, activities } = search;
   if (committedAt <= authoredAt) return [];
   return activities.flatMap((activity) => {

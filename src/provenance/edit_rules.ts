@@ -3,12 +3,12 @@ import { isAbsolute } from "pathe";
 import { HOUR } from "../system/time.ts";
 import type { Activity, Edit } from "./activity.ts";
 import {
-  CLOCK_SLACK_MS,
+  COMMIT_TIME_SLACK_MS,
   editsBefore,
   type Evidence,
   type Link,
+  type LinkSearch,
   MAX_UNCOMMITTED_MS,
-  type Search,
   wasRunningAt,
 } from "./evidence.ts";
 import { pullRequestNumber, subjectKey, withoutFixupPrefix } from "./subjects.ts";
@@ -42,14 +42,14 @@ export function linkForEdits(
  * Returns a session's uncommitted edits of the commit's files. Edits that are older than two hours
  * must cover half of the commit's files, or else the commit must have all the edited files.
  */
-function uncommittedEdits(search: Search, activity: Activity): Edit[] {
+function uncommittedEdits(search: LinkSearch, activity: Activity): Edit[] {
   const { commit, commit: { authoredAt } } = search;
   if (activity.lastAt < authoredAt - MAX_UNCOMMITTED_MS) return [];
   // Edits that the session itself has committed went into that other commit, unless this is a
   // squash.
   const ownCommit = pullRequestNumber(commit)
     ? undefined
-    : activity.commits.findLast(({ at }) => at < authoredAt - CLOCK_SLACK_MS);
+    : activity.commits.findLast(({ at }) => at < authoredAt - COMMIT_TIME_SLACK_MS);
   const since = Math.max(authoredAt - MAX_UNCOMMITTED_MS, ownCommit?.at ?? 0);
   const edits = editsBefore(search, activity, authoredAt).filter(({ at }) => at > since);
   if (edits.length === 0) return [];
@@ -65,7 +65,7 @@ function uncommittedEdits(search: Search, activity: Activity): Edit[] {
  * new message: the session's own commits are not among the ancestors, the commit has every file
  * that the session edited, and those are a good part of the commit.
  */
-function squashedEdits(search: Search, activity: Activity): Edit[] {
+function squashedEdits(search: LinkSearch, activity: Activity): Edit[] {
   const { commit: { authoredAt, files }, ancestors } = search;
   const commits = activity.commits.filter(({ at }) => at < authoredAt);
   const edits = commits.length > 0 ? editsBefore(search, activity, authoredAt) : [];
@@ -79,7 +79,7 @@ function squashedEdits(search: Search, activity: Activity): Edit[] {
 }
 
 /** Finds the sessions whose edits are in a commit that a person or a tool made. */
-export function linkByEdits(search: Search): Link[] {
+export function linkByEdits(search: LinkSearch): Link[] {
   const { commit: { authoredAt }, activities } = search;
   const links = activities.flatMap((activity) => {
     const uncommitted = uncommittedEdits(search, activity);
@@ -99,7 +99,7 @@ export function linkByEdits(search: Search): Link[] {
 }
 
 /** Finds the session whose subagent was at work, for a host that keeps no subagent's transcript. */
-export function linkByRunningSubagent({ commit: { authoredAt }, activities }: Search): Link[] {
+export function linkByRunningSubagent({ commit: { authoredAt }, activities }: LinkSearch): Link[] {
   const links = activities.filter(({ subagentRuns }) =>
     subagentRuns.some((run) => wasRunningAt(run, authoredAt))
   ).map(({ session }): Link => (
@@ -119,7 +119,7 @@ export function linkByRunningSubagent({ commit: { authoredAt }, activities }: Se
  * The last resort: finds the session that edited the commit's files shortly before, although an
  * earlier commit followed those edits. The earlier commit may have taken only a part of them.
  */
-export function linkByCommittedEdits(search: Search): Link[] {
+export function linkByCommittedEdits(search: LinkSearch): Link[] {
   const { authoredAt } = search.commit;
   const recent = search.activities.filter(({ lastAt }) => lastAt >= authoredAt - RECENT_MS);
   const links = recent.flatMap((activity) => {

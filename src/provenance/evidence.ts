@@ -49,19 +49,19 @@ export interface Link {
 /** How long before a commit its sessions may have run. */
 export const LOOK_BACK_MS = 30 * DAY;
 /** Git's times are in whole seconds, and a host may stamp a call just after starting it. */
-export const CLOCK_SLACK_MS = 2000;
+export const COMMIT_TIME_SLACK_MS = 2000;
 /** How long a commit may take, with its hooks and the user's approval. */
 export const COMMIT_DURATION_MS = 10 * MINUTE;
 /** How long edits may stay uncommitted, and still count as evidence by themselves. */
 export const MAX_UNCOMMITTED_MS = 4 * DAY;
 
 export function wasRunningAt({ startedAt, endedAt }: Run, time: number): boolean {
-  return time >= startedAt - CLOCK_SLACK_MS &&
-    time <= (endedAt ?? startedAt + COMMIT_DURATION_MS) + CLOCK_SLACK_MS;
+  return time >= startedAt - COMMIT_TIME_SLACK_MS &&
+    time <= (endedAt ?? startedAt + COMMIT_DURATION_MS) + COMMIT_TIME_SLACK_MS;
 }
 
 /** Holds the commit and the evidence about it, for the rules. */
-export interface Search {
+export interface LinkSearch {
   commit: GitCommit;
   key: string;
   files: Set<string>;
@@ -88,13 +88,13 @@ function hasEditedAny(edits: Edit[], files: Set<string>): boolean {
  * because a pull or a rebase may have put that commit in between.
  */
 export function editsBefore(
-  { commit, files, ancestors }: Search,
+  { commit, files, ancestors }: LinkSearch,
   { edits }: Activity,
   until: number,
 ): Link["edits"] {
   if (!hasEditedAny(edits, files)) return [];
   return edits.flatMap(({ id, path: editedPath, at }) => {
-    const path = at <= until + CLOCK_SLACK_MS &&
+    const path = at <= until + COMMIT_TIME_SLACK_MS &&
       pathsMeantBy(editedPath).find((path) => files.has(path));
     const isCommittedEarlier = path &&
       ancestors.some(({ email, authoredAt, files: changed }) =>

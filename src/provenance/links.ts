@@ -12,7 +12,7 @@ import {
   linkBySubject,
 } from "./commit_rules.ts";
 import { linkByCommittedEdits, linkByEdits, linkByRunningSubagent } from "./edit_rules.ts";
-import { CLOCK_SLACK_MS, type GitCommit, type Link, LOOK_BACK_MS } from "./evidence.ts";
+import { COMMIT_TIME_SLACK_MS, type GitCommit, type Link, LOOK_BACK_MS } from "./evidence.ts";
 import { subjectKey } from "./subjects.ts";
 
 /** What the commit's ancestors show. Without it, links are made from the commit alone. */
@@ -38,7 +38,7 @@ export function linkCommit(
   // A rebase changes the committer's time, but the work is no later than the author's time.
   const recent = allActivities.filter(({ lastAt }) => lastAt >= commit.authoredAt - LOOK_BACK_MS);
   const activities = recent.filter(({ startedAt }) =>
-    startedAt <= commit.authoredAt + CLOCK_SLACK_MS
+    startedAt <= commit.authoredAt + COMMIT_TIME_SLACK_MS
   );
   const files = new Set(commit.files);
   const search = {

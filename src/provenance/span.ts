@@ -23,7 +23,7 @@ export interface Change {
 }
 
 /** The indexes of a change's first edit, last edit and commit, and of the commit before them. */
-export interface Span {
+export interface ChangeSpan {
   previousCommit: number;
   /** The last edit of an earlier turn, which was for other work. */
   previousWork: number;
@@ -95,7 +95,7 @@ function commitIndexes(entries: Entry[], { times, entryIds }: Change): [number, 
   return [indexAt(times[0], false), indexAt(times.at(-1), true)];
 }
 
-export function spanOf(entries: Entry[], change: Change): Span {
+export function spanOf(entries: Entry[], change: Change): ChangeSpan {
   const { line, editIds, isDelegated } = change;
   const [firstCommit, commit] = commitIndexes(entries, change);
   const edited = new Set(editIds);

@@ -13,7 +13,7 @@
  * out.
  */
 import { isShortReply } from "../handoff/digest/digest.ts";
-import { searchableMessages } from "../search/index/passages.ts";
+import { messageNumbers } from "../search/index/passages.ts";
 import { byteLength } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
 import { classifyMessage } from "../text/messages/classify.ts";
@@ -22,8 +22,9 @@ import { userWrittenText } from "../text/messages/user_text.ts";
 import { type Entry, inOrder } from "../vault/sessions/session.ts";
 import { withoutUndone } from "../vault/sessions/undone.ts";
 import { passageOf, type Relevance, relevanceTo } from "./passage.ts";
-import { type Change, isEdit, isPrompt, type Span, spanOf } from "./span.ts";
+import { type Change, type ChangeSpan, isEdit, isPrompt, spanOf } from "./span.ts";
 
+/** A message of a session, shortened to one line. */
 export interface Quote {
   /** The id that `get` takes. */
   id: string;
@@ -84,7 +85,11 @@ function bestOf<Item>(
  * Chooses the message that opened the discussion: the earliest request since the previous work
  * that is nearly as relevant as the most relevant request.
  */
-function chooseRequest(messages: Message[], span: Span, relevance: Relevance): Message | undefined {
+function chooseRequest(
+  messages: Message[],
+  span: ChangeSpan,
+  relevance: Relevance,
+): Message | undefined {
   const before = messages.filter(({ index }) => index <= span.firstEdit);
   const requests = before.filter((message) =>
     !isAnswer(message) && classifyMessage(message.text).grade === "request"
@@ -104,7 +109,7 @@ function chooseCorrections(
   messages: Message[],
   request: Message | undefined,
   reply: Message | undefined,
-  span: Span,
+  span: ChangeSpan,
   relevance: Relevance,
 ): Message[] {
   const from = Math.max(request?.index ?? 0, span.previousCommit);
@@ -136,7 +141,7 @@ function agentMessages(entries: Entry[], from: number, until: number): Message[]
 function chooseProposal(
   entries: Entry[],
   messages: Message[],
-  span: Span,
+  span: ChangeSpan,
   relevance: Relevance,
 ): { proposal?: Message; reply?: Message } {
   const reply = messages.findLast(({ index }) => index <= span.firstEdit);
@@ -156,7 +161,7 @@ function chooseProposal(
 function chooseConclusion(
   entries: Entry[],
   from: number,
-  { lastEdit, commit }: Span,
+  { lastEdit, commit }: ChangeSpan,
   relevance: Relevance,
   isCommit = false,
 ): Message | undefined {
@@ -208,9 +213,7 @@ export function storyOf(session: string, stored: Entry[], change: Change, maxByt
   const reasoning = isSummary ? undefined : chooseReasoning(earlier, conclusion, relevance);
   const explanation = proposal && reply ? proposal : reasoning ?? proposal;
 
-  const numbers = new Map(
-    searchableMessages(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]),
-  );
+  const numbers = messageNumbers(stored);
   let remainingBytes = maxBytes;
   const quote = ({ entry, text: whole }: Message, bytes: number): Quote => {
     const text = passageOf(whole, relevance, Math.round(bytes));

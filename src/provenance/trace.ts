@@ -2,7 +2,13 @@
 import { toNfc } from "../text/globs.ts";
 import { type Activity, type ActivityQuery, pathsMeantBy } from "./activity.ts";
 import { combine, linkCommit } from "./links.ts";
-import { COMMIT_DURATION_MS, type GitCommit, type Link, LOOK_BACK_MS } from "./evidence.ts";
+import {
+  COMMIT_DURATION_MS,
+  COMMIT_TIME_SLACK_MS,
+  type GitCommit,
+  type Link,
+  LOOK_BACK_MS,
+} from "./evidence.ts";
 import { linkForEdits } from "./edit_rules.ts";
 import { authorTest } from "./authors.ts";
 import type { Repository } from "./repository.ts";
@@ -22,7 +28,8 @@ export interface SessionSource {
 }
 
 /**
- * Joins the links of the commits that a merge brought in. The session with the most comes first.
+ * Joins the links of the commits that a merge brought in. The session with the most commits comes
+ * first.
  */
 function mergedLinks(links: Link[]): Link[] {
   return [...Map.groupBy(links, ({ session }) => session).values()]
@@ -42,7 +49,7 @@ export async function traceCommit(
   const [activities, ancestors] = await Promise.all([
     source.activities({
       since: Math.min(...[commit, ...merged].map(({ authoredAt }) => authoredAt)) - LOOK_BACK_MS,
-      until: Math.max(commit.authoredAt, commit.committedAt) + 2000,
+      until: Math.max(commit.authoredAt, commit.committedAt) + COMMIT_TIME_SLACK_MS,
     }),
     repository.ancestorsOf(commit),
   ]);
@@ -66,9 +73,9 @@ export async function traceCommit(
 }
 
 /**
- * Narrows a commit's links to one of its files. The sessions that edited the file come first. A
- * session that is linked only by its edits of other files is dropped. If several sessions could
- * have written the line, none of them is sure.
+ * Narrows a commit's links to one of its files. The result has the sessions that edited the file,
+ * after any session that only ran the commit. A session that is linked only by its edits of other
+ * files is dropped. If several sessions could have written the line, none of them is sure.
  */
 export function linksForFile(links: Link[], path: string): Link[] {
   const narrowed = links.map((link) => ({

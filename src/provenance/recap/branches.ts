@@ -1,12 +1,11 @@
 /** The repository's recent commits, and which branches contain each commit. */
+import { USUAL_BASES } from "../../vault/records/saved_on.ts";
 import type { GitCommit } from "../evidence.ts";
 import type { Repository } from "../repository.ts";
+import { isDistinctive } from "../subjects.ts";
 
-export const USUAL_BASES = ["main", "master", "trunk", "develop"];
 /** How many of a commit's nearest ancestors are compared with the commit. */
 const MAX_ANCESTORS = 150;
-/** A shorter subject, such as "fix tests", may be another commit's too. */
-const MIN_DISTINCTIVE_LENGTH = 24;
 
 interface Landing {
   into: string;
@@ -75,7 +74,7 @@ export async function readBranches(
     },
     baseWithSquashOf(id) {
       const { subject = "", authoredAt = Infinity, files = [] } = byId.get(id) ?? {};
-      const squashes = subject.length < MIN_DISTINCTIVE_LENGTH
+      const squashes = !isDistinctive(subject)
         ? []
         : commits.filter((later) =>
           later.committedAt >= authoredAt && `\n${later.body}\n`.includes(`\n* ${subject}\n`) &&

@@ -6,7 +6,7 @@ import type { Checkout } from "../../projects/checkout.ts";
 import { MINUTE } from "../../system/time.ts";
 import { type GitCommit, type Link, LOOK_BACK_MS, MAX_UNCOMMITTED_MS } from "../evidence.ts";
 import { linkCommit } from "../links.ts";
-import { viewFrom } from "../checkout_view.ts";
+import { fitToCheckout } from "../checkout_view.ts";
 import { MAX_UNTIMED_DELAY_MS, withTiming } from "../activity.ts";
 import { authorTest } from "../authors.ts";
 import { pullRequestNumber, subjectKey } from "../subjects.ts";
@@ -217,7 +217,7 @@ export async function outcomesInGit(
   checkout: Checkout,
   allTasks: Task[],
 ): Promise<{ outcomes: Outcome[]; problem?: string }> {
-  const tasks = allTasks.map(viewFrom(context.env, checkout));
+  const tasks = allTasks.map(fitToCheckout(context.env, checkout));
   const times = tasks.flatMap(({ times }) => times).sort((a, b) => a - b);
   const repository = openRepository(context, checkout);
   const [branches, identity] = await Promise.all([

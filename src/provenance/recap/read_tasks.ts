@@ -13,6 +13,7 @@ import {
   readStart,
   sessionPath,
 } from "../../vault/sessions/session.ts";
+import { MAX_SUBAGENT_DEPTH } from "../account.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import { branchOf, groupIntoTasks, nameTask, openingRequest } from "./tasks.ts";
 
@@ -44,7 +45,6 @@ export interface ProjectTasks {
 
 /** The most sessions of one project that a recap reads, not counting subagents. */
 const MAX_SESSIONS = 1000;
-const MAX_SUBAGENT_DEPTH = 8;
 
 type Start = EntryOf<"session">;
 

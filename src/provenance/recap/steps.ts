@@ -3,7 +3,7 @@
  * request, change of branch or pull request.
  */
 import { planHeading } from "../../handoff/digest/messages.ts";
-import { searchableMessages } from "../../search/index/passages.ts";
+import { messageNumbers } from "../../search/index/passages.ts";
 import { MINUTE } from "../../system/time.ts";
 import { type Entry, inOrder, isActivity } from "../../vault/sessions/session.ts";
 import { withoutUndone } from "../../vault/sessions/undone.ts";
@@ -52,9 +52,7 @@ function pullRequestOptions(command = ""): { title?: string; head?: string } {
  * subagents, whose work counts as part of the step during which it happened.
  */
 export function stepsOf(stored: Entry[], delegated: Entry[] = []): Step[] {
-  const numbers = new Map(
-    searchableMessages(stored).map(({ entry, ordinal }) => [entry, ordinal + 1]),
-  );
+  const numbers = messageNumbers(stored);
   const entries = withoutUndone(
     inOrder([...stored, ...delegated.map((entry) => ({ ...entry, late: true }))]),
   );

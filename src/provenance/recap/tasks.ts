@@ -2,7 +2,7 @@
 import { basename } from "pathe";
 import { HOUR } from "../../system/time.ts";
 import { oneLine } from "../../text/sanitise.ts";
-import { USUAL_BASES } from "./branches.ts";
+import { USUAL_BASES } from "../../vault/records/saved_on.ts";
 import type { Request } from "./requests.ts";
 import type { Step } from "./steps.ts";
 

@@ -51,3 +51,8 @@ export function searchableMessages(entries: Entry[], firstOrdinal = 0): Searchab
     .filter(({ text }) => text !== "")
     .map((message, index) => ({ ...message, ordinal: firstOrdinal + index }));
 }
+
+/** Returns the N of each entry's `SESSION:N` id. `entries` is the whole session, in file order. */
+export function messageNumbers(entries: Entry[]): Map<Entry, number> {
+  return new Map(searchableMessages(entries).map(({ entry, ordinal }) => [entry, ordinal + 1]));
+}

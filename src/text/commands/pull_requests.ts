@@ -18,7 +18,7 @@ const ADDRESS =
   /^https?:\/\/(?!api\.)[^/]+(?!\/api\/)(?:\/[\w.~%-]+){1,12}\/(?:pulls?|merge_requests|pull-requests|pullrequest|pr\/[\w.-]+\/[\w.-]+)\/(\d{1,9})$/;
 
 /** Returns the number in a pull request's web address, or undefined for any other text. */
-export function numberInAddress(address: string): number | undefined {
+function numberInAddress(address: string): number | undefined {
   const number = ADDRESS.exec(address)?.[1];
   return number ? Number(number) : undefined;
 }
