@@ -75,6 +75,8 @@ export function summaryOf(
     created: record.created,
     savedOn: record.savedOn,
     supersedes: record.supersedes,
+    mirrors: record.mirrors,
+    distilled: record.distilled,
   };
 }
 

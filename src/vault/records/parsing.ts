@@ -91,6 +91,8 @@ export async function parseRecord(
     // Only a yes shares the record with other people. Without a value, the record's kind decides.
     ...(fields.shared ?? "") !== "" && { shared: isYes(fields.shared) },
     ...typeof fields.visitor === "string" && { visitor: fields.visitor },
+    ...typeof fields.mirrors === "string" && { mirrors: fields.mirrors },
+    ...typeof fields.distilled === "string" && { distilled: fields.distilled },
     ...savedOn && { savedOn },
     body: parts.body,
     doubts: doubts.length > 0 ? doubts : undefined,

@@ -22,6 +22,8 @@ export const FRONT_MATTER_KEYS = [
   ..."id kind title status severity origin agent author supersedes keep stop imported".split(" "),
   "shared",
   "visitor",
+  "mirrors",
+  "distilled",
   ...LIST_KEYS,
   ...TIME_KEYS,
 ];
@@ -62,6 +64,10 @@ export interface MemoryRecord {
   visitor?: string;
   /** The branch and commit at which the title and body were saved. */
   savedOn?: SavedOn;
+  /** Set when the record follows a fact in a host's own memory. See `mirror.ts`. */
+  mirrors?: string;
+  /** Set when an agent distilled the record from a session. Holds the id of the source. */
+  distilled?: string;
   /** Set when the record was read for a submodule of its project. Never stored. */
   parent?: ParentRepository;
   body: string;
@@ -115,6 +121,8 @@ export interface RecordSummary extends
     | "shared"
     | "visitor"
     | "author"
+    | "mirrors"
+    | "distilled"
   > {
   /** The record's significant terms in order, for detecting near duplicates. */
   wording?: string;

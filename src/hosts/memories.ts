@@ -1,0 +1,9 @@
+/** Maps the id of each host that has a memory of its own to the code that finds and reads it. */
+import type { MemoryFiles, MemoryReader } from "./shared/memory/store.ts";
+
+interface HostMemory {
+  files: MemoryFiles;
+  loadReader(): Promise<{ memory: MemoryReader }>;
+}
+
+export const HOST_MEMORIES: ReadonlyMap<string, HostMemory> = new Map<string, HostMemory>([]);
