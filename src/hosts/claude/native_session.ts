@@ -1,23 +1,8 @@
 /** Converts a stored conversation to a transcript that Claude Code can resume. */
 import { isoTime } from "../../system/time.ts";
 import type { NativeSession, SessionCopy } from "../host.ts";
+import { projectFolderName } from "./project_folder.ts";
 import { COPY_FIELD } from "./transcript.ts";
-
-const MAX_FOLDER_NAME_CHARS = 200;
-
-/**
- * Returns the name of Claude Code's transcript folder for a working directory. A long name is
- * truncated and ends in a hash of the path.
- */
-function folderName(cwd: string): string {
-  const name = cwd.replace(/[^A-Za-z0-9]/g, "-");
-  if (name.length <= MAX_FOLDER_NAME_CHARS) return name;
-  const hash = cwd.split("").reduce(
-    (sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0,
-    0,
-  );
-  return `${name.slice(0, MAX_FOLDER_NAME_CHARS)}-${Math.abs(hash).toString(36)}`;
-}
 
 /**
  * Builds the transcript's path and records. Some versions of Claude Code require every field of an
@@ -51,5 +36,5 @@ export function buildClaudeSession(
       usage: { input_tokens: 0, output_tokens: 0 },
     },
   }));
-  return { id, path: `${home}/projects/${folderName(cwd)}/${id}.jsonl`, records };
+  return { id, path: `${home}/projects/${projectFolderName(cwd)}/${id}.jsonl`, records };
 }

@@ -43,6 +43,8 @@ export interface HostFact {
   /** Without a title, the body's first sentence is the title. */
   title?: string;
   body: string;
+  /** The name by which the host's other notes link to the fact, so that a search finds the name. */
+  tags?: string[];
   /**
    * For a store that reaches the whole machine: the folders of the projects that the fact concerns.
    * Without this field the fact concerns every project, and with an empty list it concerns none.
@@ -65,5 +67,5 @@ export interface MemoryReader {
   /** Returns every store of the host on this machine. */
   allStores(env: Environment): FoundStore[];
   /** Returns the facts in the text of a file. Throws an error that names the cause if it cannot. */
-  factsIn(text: string, path: string): HostFact[] | Promise<HostFact[]>;
+  factsIn(text: string, path: string, env: Environment): HostFact[] | Promise<HostFact[]>;
 }
