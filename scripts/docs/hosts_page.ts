@@ -86,6 +86,9 @@ export function hostsPage(): string {
     steps: hosts.filter(({ steps }) => steps.length > 0).map(({ id, steps }) =>
       row(`\`${id}\``, steps.join(" "))
     ).join("\n"),
+    memories: HOSTS.flatMap(({ id, ownMemory = [] }) =>
+      ownMemory.map(({ where, fact, evidence }) => row(`\`${id}\``, where, fact, evidence))
+    ).join("\n"),
     shells: shellRows().join("\n"),
     files: HOSTS.map((host) =>
       row(`\`${host.id}\``, installedFilesCell(host, "global"), installedFilesCell(host, "local"))

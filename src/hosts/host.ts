@@ -64,6 +64,16 @@ export interface MemoryExtension {
   citations: boolean;
 }
 
+/** Describes one place in which a host's model keeps memory. `memories.ts` has the readers. */
+export interface OwnMemory {
+  /** The default path, in Markdown. */
+  where: string;
+  /** What counts as one fact there. */
+  fact: string;
+  /** `wire`: the real host writes there in one of our tests. `source`: the host's code says so. */
+  evidence: "wire" | "source";
+}
+
 /** Describes how a host installs carryover as a plugin, with this repository as the marketplace. */
 export interface Marketplace {
   /** The folder inside the plugin that holds this host's manifest. */
@@ -192,6 +202,7 @@ export interface Host extends HookHost {
    * errors are not included.
    */
   configErrors?(site: Site, read: ReadConfig): HookBlocker[];
+  ownMemory?: OwnMemory[];
   memoryExtension?: MemoryExtension;
   marketplace?: Marketplace;
 }

@@ -121,6 +121,11 @@ export const claudeHost: Host = {
   tier: "hook",
   testedVersion: "2.1.358",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
+  ownMemory: [{
+    where: "`~/.claude/projects/<slug>/memory/`, or the user's `autoMemoryDirectory`",
+    fact: "Each file. In `MEMORY.md`, only a `##` section that points to no file",
+    evidence: "wire",
+  }],
   mcp: {
     instructions: "yes",
     roots: "yes",

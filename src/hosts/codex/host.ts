@@ -141,6 +141,15 @@ export const codexHost: Host = {
   tier: "hook",
   testedVersion: "0.177.3",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire", extension: "docs" },
+  ownMemory: [{
+    where: "`~/.codex/memories/MEMORY.md`",
+    fact: "Each bullet of a task group, for the group's `cwd`",
+    evidence: "wire",
+  }, {
+    where: "`memory_summary.md` there, or in `~/.codex/memories_v2/`",
+    fact: "Each item above the index that `MEMORY.md` does not have",
+    evidence: "source",
+  }],
   mcp: { instructions: "partly", roots: "no", clientNamePattern: /^codex/ },
   program: "codex",
   commandWithPrompt: (prompt) => ["codex", prompt],

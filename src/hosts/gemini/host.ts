@@ -17,6 +17,15 @@ export const geminiHost: Host = {
   tier: "hook",
   testedVersion: "0.72.0",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
+  ownMemory: [{
+    where: "`~/.gemini/tmp/<project>/memory/`",
+    fact: "Each note, and each item of `MEMORY.md` that points to no note",
+    evidence: "wire",
+  }, {
+    where: "`~/.gemini/GEMINI.md`, or the renamed context file",
+    fact: "Each bullet under `## Gemini Added Memories`",
+    evidence: "source",
+  }],
   mcp: { instructions: "partly", roots: "yes", clientNamePattern: /^gemini-cli/ },
   program: "gemini",
   commandWithPrompt: (prompt) => ["gemini", "-i", prompt],

@@ -25,6 +25,11 @@ export const hermesHost: Host = {
   ...hermesHooks,
   tier: "hook",
   evidence: { hooks: "docs", mcp: "docs", rules: "docs", skills: "docs" },
+  ownMemory: [{
+    where: "`~/.hermes/memories/USER.md`",
+    fact: "Each entry",
+    evidence: "source",
+  }],
   mcp: { instructions: "unknown", roots: "unknown", clientNamePattern: /^hermes/i },
   program: "hermes",
   artifacts: (site) =>

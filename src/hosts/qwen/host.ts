@@ -13,6 +13,15 @@ export const qwenHost: Host = {
   tier: "hook",
   testedVersion: "0.24.4",
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
+  ownMemory: [{
+    where: "`~/.qwen/projects/<slug>/memory/` and `~/.qwen/memories/`",
+    fact: "Each file but `MEMORY.md`",
+    evidence: "wire",
+  }, {
+    where: "`~/.qwen/QWEN.md`, or the renamed context file",
+    fact: "Each bullet under `## Qwen Added Memories`",
+    evidence: "source",
+  }],
   mcp: {
     instructions: "yes",
     roots: "yes",

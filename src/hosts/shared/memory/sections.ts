@@ -53,7 +53,7 @@ export function sectionsOf(text: string): Section[] {
  * lines, nested bullets and code. A paragraph that ends in a colon keeps the list that follows,
  * because the steps of "To release:" mean nothing apart.
  */
-export function itemsOf(lines: string[]): string[] {
+function blocksOf(lines: string[]): string[] {
   const isCode = fenceTracker();
   const items: string[][] = [];
   let current: string[] | undefined;
@@ -67,11 +67,29 @@ export function itemsOf(lines: string[]): string[] {
     else if (current && (isBullet ? ownsList : isInCode || !followsBlank || /^\s/.test(line))) {
       current.push(line);
     } else {
-      items.push(current = [isBullet ? line.replace(BULLET, "") : line]);
+      items.push(current = [line]);
       ownsList = !isBullet && /:\**\s*$/.test(line);
     }
   }
-  return items.map((item) => item.join("\n").trim()).filter((item) => /[\p{L}\p{N}]/u.test(item));
+  return items.map((item) => item.join("\n").trim());
+}
+
+const withoutMarkers = (blocks: string[]): string[] =>
+  blocks.map((block) => block.replace(BULLET, "")).filter((item) => /[\p{L}\p{N}]/u.test(item));
+
+/** Returns the text of each bullet and each paragraph. */
+export const itemsOf = (lines: string[]): string[] => withoutMarkers(blocksOf(lines));
+
+/** Returns the text of each bullet. */
+export const bulletsOf = (lines: string[]): string[] =>
+  withoutMarkers(blocksOf(lines).filter((block) => BULLET.test(block)));
+
+/** Puts a heading before an item that needs it: "Port 5433" under "Local database". */
+export function withTopic(item: string, heading?: string): string {
+  const isGeneric = /\b(?:notes|facts|memory|memories|preferences|index|general|tips)$/i;
+  return !heading || isGeneric.test(heading) || item.toLowerCase().includes(heading.toLowerCase())
+    ? item
+    : `${heading}: ${item}`;
 }
 
 /**
