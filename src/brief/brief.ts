@@ -11,6 +11,7 @@ import { isSideQuestion } from "../handoff/unfinished.ts";
 import type { Work } from "../handoff/work.ts";
 import type { Context } from "../home/context.ts";
 import { lessonsToTell } from "../lessons/on_branches.ts";
+import { isHeld } from "../mirror/held.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { byteLength, clip, count } from "../system/text.ts";
@@ -194,7 +195,9 @@ async function fillBrief(
   const superseded = await listSuperseded(context, project.id, kinds);
   const inForce = (await stillInForce(superseded, branchStates))
     .map((record) => ({ ...record, status: "active" }));
-  const candidates = [...listing.records, ...inForce, ...parentTraps];
+  const held = new Set(request.held);
+  const unheld = listing.records.filter((record) => !isHeld(record, held));
+  const candidates = [...unheld, ...inForce, ...parentTraps];
   let ranked = await rankRecords(context, project.id, candidates, { query, paths, locator });
   if (since) ranked = ranked.filter(({ updated }) => updated > since.at);
 
@@ -206,10 +209,13 @@ async function fillBrief(
     ranked.length + otherTasks.length + lessons.length === 0 && !handoff && !listing.partial &&
     listing.unlisted.length === 0
   ) {
+    const summary = unheld.length < listing.records.length
+      ? "Nothing beyond your own memory yet."
+      : "No memory yet.";
     const lines = [
       [`<${BRIEF_TAG}>${identity}`, ...notices.length > 0 ? [STORED_DATA_NOTICE] : [], ...notices]
         .join(" "),
-      `No memory yet. Save traps and decisions with carryover's remember.</${BRIEF_TAG}>`,
+      `${summary} Save traps and decisions with carryover's remember.</${BRIEF_TAG}>`,
     ];
     const [first = "", second = ""] = lines;
     const text = `${clip(first, budget - byteLength(second) - 1)}\n${second}`;

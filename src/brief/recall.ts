@@ -4,12 +4,14 @@
  */
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
+import { isHeld } from "../mirror/held.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { findRecords, headingOf } from "../search/index/record_index.ts";
 import type { AdaptedQuery } from "../search/index/word_forms.ts";
 import { queryTerms, termExtractorFor } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
+import { recordWording } from "../vault/records/duplicates.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { listSuperseded } from "../vault/records/listing.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
@@ -97,11 +99,31 @@ function relevanceScore(
     (matchedWeight > 1 || totalWeight <= 1.25 ? lengthFactor : Math.min(1, lengthFactor));
 }
 
+/**
+ * Leaves out the records that the model has in its host's own memory. Only as many records are read
+ * as it takes to find the first candidates.
+ */
+async function withoutHeld(
+  { env }: Context,
+  addresses: RecordAddress[],
+  heldKeys: string[] | undefined,
+): Promise<RecordAddress[]> {
+  const held = new Set(heldKeys);
+  if (held.size === 0) return addresses;
+  const kept: RecordAddress[] = [];
+  for (const address of addresses) {
+    const [record] = await readRecords(env, [address]);
+    if (record && !isHeld({ ...record, wording: recordWording(record) }, held)) kept.push(address);
+    if (kept.length === CANDIDATE_COUNTS.initial) break;
+  }
+  return kept;
+}
+
 /** Returns a reminder with the records that best match the prompt and have not been shown yet. */
 export async function recall(
   context: Context,
   project: Project,
-  { prompt, had: shownKeys }: z.infer<typeof RECALL_REQUEST>,
+  { prompt, had: shownKeys, held }: z.infer<typeof RECALL_REQUEST>,
 ): Promise<ModelText> {
   const text = prompt.slice(0, LIMITS.queryCharacters);
   const promptTerms = queryTerms(text).slice(0, MAX_PROMPT_TERMS);
@@ -174,7 +196,11 @@ export async function recall(
     return records.filter(({ id }) => !distinct.has(id));
   };
 
-  const unseen = addresses.filter((address) => !wasShown(address));
+  const unseen = await withoutHeld(
+    context,
+    addresses.filter((address) => !wasShown(address)),
+    held,
+  );
   const firstResults = await readOpenRecords(unseen.slice(0, CANDIDATE_COUNTS.initial));
   let scored = score(firstResults);
   // Duplicates and stale records can crowd out other matches, and make their own terms look common.

@@ -15,6 +15,9 @@ const texts = z.array(text(4096));
  */
 const had = texts;
 
+/** The keys (see `heldKeyOf`) of the records that the model has in its host's own memory. */
+const held = z.optional(texts);
+
 export const BRIEF_REQUEST = z.object({
   /** The maximum size of the brief, in bytes. */
   budget: z.int().check(z.gte(1), z.lte(BUDGET_RANGE.max)),
@@ -44,6 +47,7 @@ export const BRIEF_REQUEST = z.object({
    * distill.
    */
   reminds: flag,
+  held,
 });
 
 export const PATH_TRAPS_REQUEST = z.object({
@@ -72,4 +76,4 @@ export const HINT_REQUEST = z.object({
   had,
 });
 
-export const RECALL_REQUEST = z.object({ prompt: text(LIMITS.queryCharacters), had });
+export const RECALL_REQUEST = z.object({ prompt: text(LIMITS.queryCharacters), had, held });

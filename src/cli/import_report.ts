@@ -3,6 +3,7 @@ import type { LeftOutReason } from "../capture/consent.ts";
 import { DRIFT_ADVICE, driftText } from "../capture/drift.ts";
 import type { HostTotals, ImportReport } from "../import/report.ts";
 import type { ProjectEvidence } from "../import/choose_project.ts";
+import type { FactOutcome } from "../import/host_memory/pick_up.ts";
 import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
@@ -113,6 +114,27 @@ function formatLeftOut({ leftOut }: ImportReport): string {
   ).join("\n");
 }
 
+const FACT_OUTCOMES: [FactOutcome, string][] = [
+  ["added", "new"],
+  ["updated", "changed"],
+  ["archived", "deleted there and archived here"],
+  ["known", "already known"],
+  ["echo", "already in another record"],
+  ["overruled", "edited or archived here, and left so"],
+  ["erased", "purged here"],
+  ["withheld", "kept out by your settings"],
+  ["unplaced", "of no known project, and left out"],
+];
+
+/** Says what became of the facts in each host's own memory. */
+function formatHostMemory({ hostMemory }: ImportReport): string {
+  return hostMemory.map((totals) => {
+    const amounts = FACT_OUTCOMES.filter(([outcome]) => totals[outcome] > 0)
+      .map(([outcome, label]) => `${totals[outcome]} ${label}`);
+    return `Facts in ${totals.host}'s own memory: ${amounts.join("; ")}.`;
+  }).join("\n");
+}
+
 /** Warns about hosts whose transcript format is no longer fully understood. */
 function formatDriftWarnings({ drift }: ImportReport): string {
   const lines = drift.map((hostDrift) =>
@@ -138,6 +160,7 @@ export function formatImportReport(env: Environment, report: ImportReport): stri
       } of an earlier release: ` +
       "wrong outcomes, unread commands, or text that was stored as yours and that you did not type.",
     filed.length > 0 && formatProjectTable(env, report),
+    formatHostMemory(report),
     formatDriftWarnings(report),
     dryRun
       ? `Read ${count(files, "file")}, and stored nothing. An import would add up to ${added}.`

@@ -9,14 +9,15 @@ import { clearResumeChoice, standpointIn } from "../handoff/standpoint.ts";
 import { withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import { catchUpHooklessHosts } from "../import/catch_up.ts";
+import { heldByHost } from "../import/host_memory/overview.ts";
 import { advanceDelivery, type HookRun, markShownAndGetText, tryOrLog } from "./hook_run.ts";
 import { noticesFor } from "./notices.ts";
 
 /** The time limit for capturing the queued sessions. */
 const CATCH_UP_TIMEOUT_MS = 350;
 /**
- * The time limit for capturing the queue and then importing the sessions of hosts without hooks.
- * The queue is usually empty, which leaves all the time for the import.
+ * The time limit for capturing the queue, then importing the sessions of hosts without hooks, and
+ * then picking up other hosts' memory. Most of these usually have nothing to do.
  */
 const PICK_UP_TIMEOUT_MS = 550;
 const MAX_PICK_UP_BYTES = 4 * 1024 * 1024;
@@ -112,12 +113,19 @@ export async function deliverBrief(run: HookRun, query?: string): Promise<string
       () => catchUpHooklessHosts(pickUpContext, project, { maxBytes: MAX_PICK_UP_BYTES }),
     );
   }
+  const ofOtherHosts = queue.filter(({ host }) => host !== run.host.id);
+  if (ofOtherHosts.length > 0 && context.config.hostMemory) {
+    const { catchUpHostMemory } = await import("../import/host_memory/catch_up.ts");
+    await tryOrLog(run, () => catchUpHostMemory(pickUpContext, ofOtherHosts));
+  }
   run.warning ??= queue.find(({ waiting }) => waiting)?.waiting;
   const request = {
     budget: Math.min(context.config.budget, dialect.maxContextBytes),
     notices: noticesFor(context, project, queue, input.session),
     query,
     reminds: !run.dryRun,
+    // A subagent may not be given the host's own memory.
+    held: due === "traps" ? undefined : heldByHost(context.env, run.host.id, project),
     ...briefRequestFields(run),
   };
   const serverTimeoutMs = run.dryRun ? undefined : SERVER_TIMEOUT_MS;

@@ -80,8 +80,8 @@ export interface HookCall {
 }
 
 /**
- * Handles a hook under `CARRYOVER_OFF=1`: only records a pause, so that the turns are not captured
- * later.
+ * Handles a hook under `CARRYOVER_OFF=1`: only records a pause, and notes what the host has
+ * written to its own memory, so that neither the turns nor those facts are captured later.
  */
 export async function runHookWhileOff(
   context: Context,
@@ -90,6 +90,8 @@ export async function runHookWhileOff(
   const host = hostThatFiredHook(registered, payload, context.env);
   const input = readHookInput(host.dialect ?? CAPTURE_ONLY, payload, event, context.env);
   await updatePause({ context, host, event, input, at: context.env.now() }, "hooksOff");
+  if (event !== "stop" && event !== "session-end") return;
+  await (await import("./host_memory.ts")).pickUpHostMemory({ context, host, input });
 }
 
 /**

@@ -23,6 +23,7 @@ export interface Settings extends CaptureSettings {
   checkpointEvery: number;
   recall: boolean;
   lessons: boolean;
+  hostMemory: boolean;
   retainDays: number | undefined;
   mode: "local" | "hybrid" | "remote";
   url: string | undefined;
@@ -110,6 +111,7 @@ export const SETTING_RULES: { [Key in keyof Settings]: SettingRule<Settings[Key]
   checkpointEvery: integerRule(15),
   recall: booleanRule(true),
   lessons: booleanRule(true),
+  hostMemory: booleanRule(true),
   retainDays: integerRule(undefined),
   mode: enumRule("local", "hybrid", "remote"),
   url: {
@@ -150,6 +152,7 @@ export const SETTING_KEYS = Object.keys(SETTING_RULES) as (keyof Settings)[];
 const PRIVACY_SETTINGS: (keyof Settings)[] = [
   "captureErrors",
   "hybridProjects",
+  "hostMemory",
   "capture",
   "ignore",
   "mode",

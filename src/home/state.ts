@@ -85,6 +85,14 @@ const TABLE = {
     path: "picked-up/<project>.json",
     holds: "Which files of hosts without hooks have been checked for automatic import",
   },
+  hostMemory: {
+    path: "host-memory/<host>.json",
+    holds: "The stamps of a host's own memory, and hashes of the records that the host has",
+  },
+  hostFacts: {
+    path: "host-memory/<host>/<store>.json",
+    holds: "Hashes of the facts in one folder or file of a host's own memory",
+  },
   sessionState: {
     path: "contexts/<project>/<session>.json",
     holds:

@@ -1,5 +1,5 @@
 /**
- * Imports the hosts' past sessions. Cursors and stable entry ids make it safe to repeat or to
+ * Imports the hosts' past sessions and their own memory. Cursors and stable entry ids make it safe to repeat or to
  * interrupt an import.
  */
 import { unknownRecordsOf } from "../capture/reading.ts";
@@ -20,6 +20,7 @@ import { statOf } from "../system/files.ts";
 import { buildImportReport, type ImportReport, type ImportResult, UNKNOWN_HOST } from "./report.ts";
 import { newProjectAssigner } from "./assign_project.ts";
 import type { ProjectSignals } from "./choose_project.ts";
+import { importHostMemory } from "./host_memory/import_all.ts";
 import { openSource } from "./open_source.ts";
 import { detectFormat } from "./recognise.ts";
 import {
@@ -238,7 +239,17 @@ export async function importHistory(
       .catch((error) => recordError(run, file, error));
     doneBytes += file.size;
   }
-  const report = buildImportReport(run.results, { dryRun, files: run.files, records: run.records });
+  const hostMemory = await importHostMemory(
+    context,
+    paths.length > 0 ? [] : hosts,
+    assigner,
+    dryRun,
+  );
+  const report = buildImportReport(run.results, hostMemory, {
+    dryRun,
+    files: run.files,
+    records: run.records,
+  });
   const memory = memoryOf(context);
   if (!dryRun) {
     if (paths.length === 0) saveUnrecognised(env, hosts, run.results);

@@ -4,6 +4,7 @@ import type { DayCounts } from "../capture/coverage.ts";
 import { type Drift, type HostCoverage, summariseCoverage } from "../capture/drift.ts";
 import type { Project } from "../projects/projects.ts";
 import type { ProjectEvidence } from "./choose_project.ts";
+import type { HostMemoryImport, HostMemoryTotals } from "./host_memory/import_all.ts";
 
 /**
  * What happened to a session: new data was stored ("read"), it was already stored ("known"), it was
@@ -50,8 +51,10 @@ export interface ImportReport {
   sessions: number;
   /** How many entries were added. */
   entries: number;
-  /** How many records were added or changed from Markdown notes. */
+  /** How many records were added or changed from Markdown notes and hosts' own memory. */
   records: number;
+  /** What became of the facts in each host's own memory. */
+  hostMemory: HostMemoryTotals[];
   /** How many items that an earlier release had stored wrongly were corrected. */
   corrected: number;
   projects: string[];
@@ -126,6 +129,7 @@ function countLeftOutTurns(results: ImportResult[]): ImportReport["leftOut"] {
 
 export function buildImportReport(
   allResults: ImportResult[],
+  { totals: hostMemory, problems }: HostMemoryImport,
   totals: Pick<ImportReport, "dryRun" | "files" | "records">,
 ): ImportReport {
   const results = deduplicate(allResults);
@@ -136,6 +140,8 @@ export function buildImportReport(
   );
   return {
     ...totals,
+    records: hostMemory.reduce((sum, { added, updated }) => sum + added + updated, totals.records),
+    hostMemory,
     sessions: filed.length,
     entries: allResults.reduce((sum, { added = 0 }) => sum + added, 0),
     corrected: allResults.reduce((sum, { corrected = 0 }) => sum + corrected, 0),
@@ -144,7 +150,7 @@ export function buildImportReport(
       .map(({ path, session, reason = "" }) => ({
         path,
         message: session ? `${session}: ${reason}` : reason,
-      })),
+      })).concat(problems),
     incomplete: allResults.flatMap(({ path, session = "", unreadable }) =>
       unreadable ? { path, session, unreadable } : []
     ),

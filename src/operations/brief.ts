@@ -9,11 +9,11 @@ import { defineOperation } from "./user_operation.ts";
 import { described, optionalInteger, text } from "../system/schemas.ts";
 
 async function buildBrief(
-  { context, project, caller: { standpoint, notices } }: Call,
+  { context, project, caller: { standpoint, notices, held } }: Call,
   { query, budget = context.config.budget }: { query?: string; budget?: number },
   reminds: boolean,
 ) {
-  const request = { budget, query, standpoint, notices, exact: true, reminds };
+  const request = { budget, query, standpoint, notices, held, exact: true, reminds };
   const { text, ids } = await composeBrief(context, project, request);
   return { project: project.id, text, bytes: byteLength(text), budget, ids };
 }

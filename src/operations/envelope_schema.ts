@@ -32,6 +32,8 @@ export const CALLER = z.object({
   standpoint: z.optional(STANDPOINT),
   /** Warnings from the caller's machine, for an operation that sets `showsNotices`. */
   notices: z.optional(textList),
+  /** For a brief: the keys of the records that the calling agent has in its host's own memory. */
+  held: z.optional(textList),
 });
 
 export const ENVELOPE = z.object({

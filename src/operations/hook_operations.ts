@@ -3,6 +3,7 @@
  * its handler only when it runs, and its schema only when a server has input to validate.
  */
 import type * as z from "zod/mini";
+import { GLOBAL } from "../home/layout.ts";
 import type { Call, Operation } from "./operation.ts";
 import { checkMayAccess, checkMayWrite } from "./permission.ts";
 
@@ -18,18 +19,21 @@ interface HookOperationDefinition<Input, Output> extends
     Operation<NoInfer<Input>, NoInfer<Output>>,
     "name" | "writes" | "changedScope" | "globs" | "gitQuestion"
   > {
+  /** Whether the call changes global records. */
+  isGlobal?(input: NoInfer<Input>): boolean;
   schema(): Promise<z.ZodMiniType<Input>>;
   handler(): Promise<Handler<NoInfer<Input>, Output>>;
 }
 
 function defineHookOperation<Input, Output>(
-  { schema, handler, ...traits }: HookOperationDefinition<Input, Output>,
+  { schema, handler, isGlobal, ...traits }: HookOperationDefinition<Input, Output>,
 ): Operation<Input, Output> {
   return {
     ...traits,
     parse: async (raw) => (await import("../system/schemas.ts")).parse(await schema(), raw),
-    checkPermitted(context, project) {
+    checkPermitted(context, project, input) {
       checkMayAccess(context, project.id);
+      if (isGlobal?.(input)) checkMayAccess(context, GLOBAL);
       if (traits.writes) checkMayWrite(context, ", so no session is stored: set capture to off");
     },
     run: async ({ context, project }, input) => (await handler())(context, project, input),
@@ -86,6 +90,16 @@ export const appendToSessionOperation = defineHookOperation({
   handler: async () => (await import("../lessons/on_capture.ts")).storeAndLearn,
   writes: () => "sessions",
   changedScope: (project, _batch, { added }) => added > 0 ? project : undefined,
+});
+
+/** Makes the records follow the changes in a host's own memory. */
+export const mirrorFactsOperation = defineHookOperation({
+  name: "mirror",
+  schema: async () => (await import("../mirror/schema.ts")).FACT_CHANGES,
+  handler: async () => (await import("../mirror/apply_changes.ts")).applyFactChanges,
+  isGlobal: ({ global }) => !!global,
+  writes: ({ dryRun }) => dryRun ? undefined : "records",
+  changedScope: (project, { global }) => global ? GLOBAL : project,
 });
 
 /** Corrects a session that an earlier release stored wrongly. */

@@ -12,6 +12,7 @@ import { checkFormat, checkWritesAllowed } from "../home/format.ts";
 import { sessionName } from "../home/layout.ts";
 import { findHookHost } from "../hosts/hooks.ts";
 import { catchUpHooklessHosts } from "../import/catch_up.ts";
+import { heldByHost } from "../import/host_memory/overview.ts";
 import { authorOf } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { alternativeIds, orphanedProjectIds } from "../projects/orphaned_projects.ts";
@@ -138,6 +139,9 @@ export async function performOperation<Input extends Fields, Output>(
       : undefined,
     ...baseCaller,
     notices: operation.showsNotices ? noticesFor(context, project, queue, session?.id) : undefined,
+    held: workContext?.isBrief && baseCaller.agent
+      ? heldByHost(env, baseCaller.agent, project)
+      : undefined,
     session,
   };
   if (operation.runsOnClient || (operation.runsBesideGit && !memory.hasLocalVault)) {

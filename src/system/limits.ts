@@ -21,6 +21,8 @@ export const LIMITS = {
   transcriptDocument: 64 * MB,
   documentItems: 200_000,
   decompressed: 1024 * MB,
+  hostMemoryFile: 4 * MB,
+  hostFacts: 5000,
   message: 32 * KB,
   wholeConversation: 200 * KB,
   configFile: 64 * MB,

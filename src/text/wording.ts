@@ -27,7 +27,8 @@ function normalise(rawWord: string, isFirst: boolean): string {
   return word.length > MAX_WORD_LENGTH ? checksum(word) : isOrdinary ? word.toLowerCase() : word;
 }
 
-function significantWords(text: string): string[] {
+/** Returns the words of a text, without punctuation and filler. */
+export function significantWords(text: string): string[] {
   const words = (text.normalize("NFC").replace(FILLER_PHRASE, "").match(/\S+/g) ?? [])
     .map((rawWord, index) => normalise(rawWord, index === 0));
   // Keep filler after a negation ("not always") and as the last word, where "a" is a name.

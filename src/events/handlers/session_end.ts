@@ -4,6 +4,7 @@ import { randomId } from "../../system/hash.ts";
 import { PROVISIONAL_PREFIX } from "../../vault/sessions/provisional.ts";
 import { captureSession, storeOrHold } from "../capture_session.ts";
 import type { HookRun } from "../hook_run.ts";
+import { pickUpAfterHook } from "../host_memory.ts";
 
 export async function sessionEnd(run: HookRun): Promise<HookOutput> {
   const at = run.context.env.now();
@@ -11,5 +12,6 @@ export async function sessionEnd(run: HookRun): Promise<HookOutput> {
   if (queued) {
     await storeOrHold(run, queued, [{ id: PROVISIONAL_PREFIX + randomId(), at, type: "end" }]);
   }
+  await pickUpAfterHook(run);
   return {};
 }

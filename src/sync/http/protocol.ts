@@ -2,7 +2,7 @@
 import { Failure } from "../../system/errors.ts";
 
 /** Raise it with any change that the other side could misread. Releases up to 0.2.0 state none. */
-export const PROTOCOL = 6;
+export const PROTOCOL = 7;
 
 const UNSTATED_PROTOCOL = 1;
 const MISMATCH = "The client and the server speak different protocol versions";
