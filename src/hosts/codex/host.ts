@@ -148,7 +148,7 @@ export const codexHost: Host = {
   }, {
     where: "`memory_summary.md` there, or in `~/.codex/memories_v2/`",
     fact: "Each item above the index that `MEMORY.md` does not have",
-    evidence: "source",
+    evidence: "wire",
   }],
   mcp: { instructions: "partly", roots: "no", clientNamePattern: /^codex/ },
   program: "codex",

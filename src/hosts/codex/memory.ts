@@ -16,21 +16,21 @@ import { codexHome } from "./hooks.ts";
 import { codexStores, SUMMARY_FILE } from "./memory_files.ts";
 import {
   handbookEntries,
-  type HandbookEntry,
   isBookkeeping,
   isInTaskGroup,
   pathsInCwd,
   withoutCitations,
 } from "./memory_handbook.ts";
+import { indexedProjects, isInIndex, placeSummaryNotes } from "./memory_summary.ts";
 
-const INDEX_HEADING = /^What.s in Memory/i;
 const FOLDER_LINE = /^\W*(?:cwd|applies_to)\W*?[:=](.*)/i;
 const PLACEHOLDER = /^\W*(?:v\d+|none|n\/a|no .{0,60}\b(?:yet|recorded|available))\W*$/i;
 /** What Codex concludes from the instructions that `install` gives its memory agent. */
 const ABOUT_CARRYOVER =
   /\bcarryover\b[^]*\b(?:vault|records?|MCP|recall|brief|memory)\b|\.carryover\//i;
-/** The share of a summary bullet's words that a handbook entry must have to be its original. */
-const MIN_SHARED_WORDS = 0.75;
+/** Advice on using Codex's memory files, which means nothing to another host. */
+const ABOUT_MEMORY_FILES =
+  /\b(?:MEMORY|memory_summary|raw_memories|phase2_workspace_diff|SKILL)\.md|\brollout[-_ ](?:summar|backed)|\bextensions\/\w+\/|`skills\/`/;
 
 /** Returns the folders that the user has trusted or distrusted in Codex. */
 function configuredFolders(env: Environment): string[] {
@@ -51,44 +51,16 @@ function looseNotes(env: Environment, sections: Section[], knownFolders: string[
     const stated = lines.map((line) => FOLDER_LINE.exec(line)?.[1]).find(Boolean);
     statedByLevel.length = level;
     statedByLevel[level] = stated === undefined ? undefined : pathsInCwd(env, stated);
-    if (headings.some((heading) => INDEX_HEADING.test(heading))) return [];
     const ofSection = statedByLevel.findLast(Boolean) ??
       foldersNamedIn(env, headings.join("\n"), knownFolders);
     return itemsOf(lines.filter((line) => !FOLDER_LINE.test(line))).map(withoutCitations)
       .filter((item) => !isBookkeeping(item) && !PLACEHOLDER.test(item))
       .flatMap((body) => {
         const folders = ofSection ?? foldersNamedIn(env, body, knownFolders);
-        if (!folders && ABOUT_CARRYOVER.test(body)) return [];
+        if (ABOUT_MEMORY_FILES.test(body) || (!folders && ABOUT_CARRYOVER.test(body))) return [];
         const kind = kindOfNote(body, headings.at(-1)) ?? "fact";
         return { key: body, kind, body, ...folders && { folders } };
       });
-  });
-}
-
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
-
-/**
- * Removes the summary's bullets that Codex lifted from the handbook, where they have their project.
- * A lifted bullet keeps most of its words, or the user's quoted request. A remaining bullet whose
- * code, such as `make seed-db`, occurs in the handbook concerns the projects where the code occurs.
- */
-function withoutLifted(notes: HostFact[], handbook: HandbookEntry[]): HostFact[] {
-  const entries = handbook.filter(({ folders, isCopy }) => isCopy || folders?.length !== 0)
-    .map((entry) => ({ ...entry, words: new Set(wordsOf(entry.body)) }));
-  return notes.flatMap((note) => {
-    const words = wordsOf(note.body);
-    const quotes = note.body.match(/(?<=(?:^|\s)["“])[^"“”\n]{20,300}(?=["”])/g) ?? [];
-    const isLifted = entries.some((entry) =>
-      entry.body === note.body || quotes.some((quote) => entry.body.includes(quote)) ||
-      words.filter((word) => entry.words.has(word)).length >=
-        Math.max(3, words.length * MIN_SHARED_WORDS)
-    );
-    if (isLifted) return [];
-    if (note.folders?.length) return note;
-    const code = note.body.match(/`[^`\n]+`/g)?.filter((span) => /[ /.:]/.test(span)) ?? [];
-    const folders = entries.filter(({ body }) => code.some((span) => body.includes(span)))
-      .flatMap(({ folders = [] }) => folders);
-    return folders.length > 0 ? { ...note, folders: [...new Set(folders)].sort() } : note;
   });
 }
 
@@ -122,8 +94,10 @@ export const memory: MemoryReader = {
     const loose = looseNotes(env, sections.filter((section) => !isInTaskGroup(section)), known);
     const handbook = [...grouped, ...loose.map((note) => ({ ...note, isCopy: false }))];
     if (isHandbook) return handbook.flatMap(({ isCopy, ...fact }) => isCopy ? [] : fact);
-    return basename(path) === SUMMARY_FILE
-      ? withoutLifted(looseNotes(env, sectionsOf(text), known), handbook)
-      : factsInOtherFile(env, parseNote(text), path, known);
+    if (basename(path) !== SUMMARY_FILE) return factsInOtherFile(env, parseNote(text), path, known);
+    const summary = sectionsOf(text);
+    const projects = [...known, ...indexedProjects(env, summary)];
+    const notes = looseNotes(env, summary.filter((section) => !isInIndex(section)), projects);
+    return placeSummaryNotes(notes, handbook);
   },
 };

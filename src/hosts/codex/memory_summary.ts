@@ -1,0 +1,73 @@
+/**
+ * Places the notes of Codex's `memory_summary.md`. The summary is meant for every project, but in
+ * practice many of its bullets concern one project, and few of those say which.
+ */
+import { isAbsolute } from "pathe";
+import type { Environment } from "../../system/environment.ts";
+import type { Section } from "../shared/memory/sections.ts";
+import type { HostFact } from "../shared/memory/store.ts";
+import { type HandbookEntry, pathsInCwd } from "./memory_handbook.ts";
+
+/** The share of a note's words that a handbook entry must have to be the note's original. */
+const ORIGINAL_SHARE = 0.75;
+/** The share of a note's words that a handbook entry must have to be on the note's subject. */
+const SUBJECT_SHARE = 0.5;
+const MIN_SHARED_WORDS = 3;
+/** Code that belongs to some project: a relative path, a file, an identifier or a named script. */
+const PROJECT_CODE = /^`(?![~/])(?:.*(?:\w[/._]\w|[a-z][A-Z]|\(\))|(?:make|just|\w+ run) \w)/;
+/** The opening of a tip about something that has a name: "In Storefront, …". */
+const NAMED_SUBJECT = /^(?:In|For) (?:the )?[`A-Z]/;
+
+export const isInIndex = ({ headings }: Section): boolean =>
+  headings.some((heading) => /^What.s in Memory/i.test(heading));
+
+/** Returns the projects by which the index is grouped. Each is a folder, or only a name. */
+export function indexedProjects(env: Environment, summary: Section[]): string[] {
+  return summary.filter((section) => section.level > 2 && isInIndex(section))
+    .map(({ headings }) => headings.at(-1) ?? "")
+    .filter((heading) => !/^(?:\d{4}-|Older Memory)/i.test(heading))
+    .flatMap((heading) => {
+      const paths = pathsInCwd(env, heading);
+      return paths.length > 0 ? paths : heading.replaceAll("`", "");
+    });
+}
+
+const wordsOf = (text: string): Set<string> =>
+  new Set(text.toLowerCase().match(/[\p{L}\p{M}\p{N}]{4,}/gu));
+
+/**
+ * Drops each note that Codex lifted from the handbook, where the note has its project already. A
+ * lifted note keeps most of its words, or the user's quoted request.
+ *
+ * Any other note that names no project goes to the projects of the handbook entries with the same
+ * code or subject. Without such entries, "Run `make seed` first" goes nowhere, because it is false
+ * in most projects, and "Keep answers short" goes to every project.
+ */
+export function placeSummaryNotes(notes: HostFact[], handbook: HandbookEntry[]): HostFact[] {
+  const entries = handbook.filter(({ folders, isCopy }) => isCopy || folders?.length !== 0)
+    .map((entry) => ({ ...entry, words: wordsOf(entry.body) }));
+  return notes.flatMap((note) => {
+    const words = [...wordsOf(note.body)];
+    const sharesWords = (entry: { words: Set<string> }, share: number): boolean =>
+      words.filter((word) => entry.words.has(word)).length >=
+        Math.max(MIN_SHARED_WORDS, words.length * share);
+    const quotes = note.body.match(/(?<=(?:^|\s)["“])[^"“”\n]{20,300}(?=["”])/g) ?? [];
+    const isLifted = entries.some((entry) =>
+      [note.body.replace(/\.$/, ""), ...quotes].some((text) => entry.body.includes(text)) ||
+      sharesWords(entry, ORIGINAL_SHARE)
+    );
+    if (isLifted) return [];
+    const named = note.folders?.filter((folder) => isAbsolute(folder)) ?? [];
+    if (named.length > 0) return { ...note, folders: named };
+
+    const code = note.body.match(/`[^`\n]{1,200}`/g)?.filter((span) => PROJECT_CODE.test(span)) ??
+      [];
+    const related = entries.filter((entry) =>
+      code.some((span) => entry.body.includes(span)) || sharesWords(entry, SUBJECT_SHARE)
+    );
+    const folders = [...new Set(related.flatMap(({ folders = [] }) => folders))].sort();
+    const isOfProject = note.folders || folders.length > 0 || code.length > 0 ||
+      (note.kind === "fact" && NAMED_SUBJECT.test(note.body));
+    return isOfProject ? { ...note, folders } : note;
+  });
+}
