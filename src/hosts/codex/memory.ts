@@ -88,10 +88,10 @@ export const memory: MemoryReader = {
       isHandbook ? text : readSideFile(`${codexHome(env)}/memories/MEMORY.md`),
     );
     const grouped = handbookEntries(env, sections);
-    const known = [
-      ...new Set([...grouped.flatMap(({ folders = [] }) => folders), ...configuredFolders(env)]),
-    ];
-    const loose = looseNotes(env, sections.filter((section) => !isInTaskGroup(section)), known);
+    const foldersOf = (facts: HostFact[]): string[] => facts.flatMap(({ folders = [] }) => folders);
+    const stated = [...new Set([...foldersOf(grouped), ...configuredFolders(env)])];
+    const loose = looseNotes(env, sections.filter((section) => !isInTaskGroup(section)), stated);
+    const known = [...new Set([...stated, ...foldersOf(loose)])];
     const handbook = [...grouped, ...loose.map((note) => ({ ...note, isCopy: false }))];
     if (isHandbook) return handbook.flatMap(({ isCopy, ...fact }) => isCopy ? [] : fact);
     if (basename(path) !== SUMMARY_FILE) return factsInOtherFile(env, parseNote(text), path, known);

@@ -51,7 +51,7 @@ export function placeSummaryNotes(notes: HostFact[], handbook: HandbookEntry[]):
     const sharesWords = (entry: { words: Set<string> }, share: number): boolean =>
       words.filter((word) => entry.words.has(word)).length >=
         Math.max(MIN_SHARED_WORDS, words.length * share);
-    const quotes = note.body.match(/(?<=(?:^|\s)["“])[^"“”\n]{20,300}(?=["”])/g) ?? [];
+    const quotes = note.body.match(/(?<=(?:^|[\s(])["“])[^"“”\n]{20,300}(?=["”])/g) ?? [];
     const isLifted = entries.some((entry) =>
       [note.body.replace(/\.$/, ""), ...quotes].some((text) => entry.body.includes(text)) ||
       sharesWords(entry, ORIGINAL_SHARE)
