@@ -28,6 +28,7 @@ import {
 } from "../vault/records/record.ts";
 import { openRecord, withRecordsLock, writeRecord } from "../vault/records/store.ts";
 import { historyEntryFor, type Writer } from "../vault/records/writing.ts";
+import { hashedRecordKey } from "../vault/tombstones.ts";
 import { type Catalogue, type Listed, openCatalogue } from "./catalogue.ts";
 import { comparedWords, repeats, sentencesOf } from "./echoes.ts";
 import { heldKeyOf } from "./held.ts";
@@ -42,6 +43,8 @@ export interface FactResult {
   outcome: "added" | "updated" | "known" | "echo" | "overruled" | "erased";
   /** The lineage key of the fact's mirror. */
   record?: string;
+  /** For an echo: the lineage keys of the records that say the same. */
+  echoed?: string[];
   /** The keys of the records that the host holds through this fact. See `held.ts`. */
   held: string[];
 }
@@ -65,6 +68,8 @@ interface Stored {
   address: RecordAddress;
   record: MemoryRecord;
 }
+
+const MIN_STATEMENT_WORDS = 3;
 
 const textOf = ({ title, body }: Pick<MemoryRecord, "title" | "body">): string =>
   body.startsWith(title) ? body : `${title}\n${body}`;
@@ -121,7 +126,7 @@ function wasErased({ context: { env }, owner }: Mirroring, fact: IncomingFact): 
     slugsFor(fact.title).map((slug) => lineageKeyOf({ owner, kind, slug }))
   );
   return fact.records.some((key) => historyTexts(env, owner, key).length > 0) ||
-    [...fact.records, ...keysByTitle].some((key) =>
+    [...fact.records, ...fact.echoed, ...keysByTitle].some((key) =>
       exists(ownerPath(env, owner, "tombstones", key))
     );
 }
@@ -140,8 +145,19 @@ async function compareWithRecords(
     .filter((record) => !isOwnMirror(run, record));
   const statementOf = ({ title, body }: Pick<MemoryRecord, "title" | "body">) =>
     sentencesOf(body || title);
+  const bodySentences = statementOf(fact);
+  // A title usually sums up the body in other words. Beside a tiny body, the title is the fact.
+  const isBodyTiny = bodySentences.flat().length < MIN_STATEMENT_WORDS;
+  const statement = isBodyTiny ? sentencesOf(textOf(fact)) : bodySentences;
+  // An echo that the host rewords must not bring back a record that has since been closed.
+  const closed = (await readAll(run, run.catalogue.withKeys(fact.echoed)))
+    .map(({ record }) => record)
+    .filter((record) => !isOpen(record.status) && areAlike(record.body, fact.body));
   return {
-    repeated: others.filter((record) => repeats(statementOf(fact), sentencesOf(textOf(record)))),
+    repeated: [
+      ...others.filter((record) => repeats(statement, sentencesOf(textOf(record)))),
+      ...closed,
+    ],
     contained: others.filter((record) => repeats(statementOf(record), sentencesOf(textOf(fact)))),
   };
 }
@@ -180,7 +196,7 @@ async function write(
 }
 
 async function addMirror(run: Mirroring, fact: IncomingFact): Promise<Stored> {
-  const { kind, body, at } = fact;
+  const { kind, body, tags, at } = fact;
   const title = freeTitle(run, fact);
   const address = freeAddress(run, { ...fact, title });
   const record = withVisitorAsOwner(run.context, {
@@ -190,7 +206,7 @@ async function addMirror(run: Mirroring, fact: IncomingFact): Promise<Stored> {
     status: "active",
     severity: "medium",
     paths: [],
-    tags: [],
+    tags,
     created: at,
     updated: at,
     ...run.writer,
@@ -223,7 +239,10 @@ async function saveFact(run: Mirroring, fact: IncomingFact): Promise<FactResult>
   const mirror = await findMirror(run, fact.id) ?? await findPredecessor(run, fact);
   if (!mirror && wasErased(run, fact)) return { outcome: "erased", held: [] };
   const { repeated, contained } = await compareWithRecords(run, fact);
-  if (!mirror && repeated.length > 0) return { outcome: "echo", held: heldKeysOf(...contained) };
+  if (!mirror && repeated.length > 0) {
+    const echoed = repeated.map(({ id }) => hashedRecordKey(id));
+    return { outcome: "echo", echoed, held: heldKeysOf(...contained) };
+  }
   if (mirror && !isUntouched(mirror.record)) {
     const { address, record } = mirror;
     const held = record.body === fact.body ? heldKeysOf(record) : [];

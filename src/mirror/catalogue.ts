@@ -1,6 +1,7 @@
 /** Finds the stored records that a host's fact may be about, without reading every record. */
 import type { Context } from "../home/context.ts";
 import { Failure } from "../system/errors.ts";
+import { lineageKeyOf } from "../vault/lineage_file.ts";
 import { recordWording } from "../vault/records/duplicates.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import {
@@ -22,6 +23,8 @@ export interface Catalogue {
   withTitle(title: string): Listed[];
   /** Returns the few open records, global records included, that share most words with the text. */
   mostLike(text: string): Listed[];
+  /** Returns the records with these lineage keys. */
+  withKeys(keys: string[]): Listed[];
   /** Adds or replaces a record that has just been written. */
   put(address: RecordAddress, record: MemoryRecord): void;
   remove(address: RecordAddress): void;
@@ -43,6 +46,7 @@ export async function openCatalogue(
     listed,
     source: sourceOf(listed),
     title: titleKey(listed.title),
+    key: undefined as string | undefined,
     words: undefined as Set<string> | undefined,
   });
   const entries = new Map(records.map((summary) => [recordId(summary), entryOf(summary)]));
@@ -67,6 +71,10 @@ export async function openCatalogue(
         return share >= MIN_SHARED ? { listed: entry.listed, score: share * shared } : [];
       }).sort((a, b) => b.score - a.score).slice(0, MAX_ALIKE).map(({ listed }) => listed);
     },
+    withKeys: (keys) =>
+      keys.length === 0 ? [] : [...entries.values()]
+        .filter((entry) => keys.includes(entry.key ??= lineageKeyOf(entry.listed)))
+        .map(({ listed }) => listed),
     put({ owner, kind, slug }, record) {
       const { title, mirrors } = record;
       const listed = { owner, kind, slug, title, mirrors, wording: recordWording(record) };

@@ -21,9 +21,12 @@ export const FACT_CHANGES = z.object({
     kind: z.enum(KINDS),
     title: nonEmptyText(LIMITS.titleCharacters),
     body: text(LIMITS.recordBody),
+    tags: z.array(text(100)).check(z.maxLength(LIMITS.listItems)),
     at: z.number(),
     /** The lineage keys of the records that the fact became earlier. */
     records: z.array(hexDigits),
+    /** The lineage keys of the records of which the fact was an echo. */
+    echoed: z.array(hexDigits),
   })).check(z.maxLength(LIMITS.hostFacts)),
   /** The deleted facts, each with the checksum of its last body. */
   deleted: z.array(z.object({ id: hexDigits, version: hexDigits }))

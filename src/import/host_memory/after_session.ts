@@ -15,7 +15,7 @@ const ASSUMED_SESSION_MS = 60 * MINUTE;
 export async function pickUpAfterSession(
   context: Context,
   look: Look,
-  { location, project }: MemorySession,
+  { location, project, ignoredSince = 0 }: MemorySession,
 ): Promise<Problem[]> {
   const { top, main, folder = top, transcript } = location;
   const began = (transcript && fileTimeRange(transcript).from) ||
@@ -25,7 +25,7 @@ export async function pickUpAfterSession(
     folders: [folder, top],
     main,
     project,
-    uncapturedSince: project ? undefined : began - CLOCK_TICK_MS,
+    uncapturedSince: project ? undefined : Math.max(began - CLOCK_TICK_MS, ignoredSince),
     async projectOfFolder(named: string): Promise<Project | undefined> {
       if (named === top || named === main) return project;
       finder ??= import("./folder_projects.ts").then(({ projectFinder }) => projectFinder(context));

@@ -28,6 +28,8 @@ export interface MemorySession {
   location: SessionLocation;
   /** Absent if the session is not to be captured. */
   project?: Project;
+  /** For a session in an ignored folder: when the current `ignore` setting took effect. */
+  ignoredSince?: number;
 }
 
 export function lookAt({ config }: Context, host: string, store: MemoryStore): Look {

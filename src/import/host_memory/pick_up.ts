@@ -38,7 +38,7 @@ export interface PickUpOptions {
 interface Step extends Change {
   path: string;
   before?: TrackedFact;
-  after?: TrackedFact;
+  after: TrackedFact;
 }
 
 /** The state of one pick-up. */
@@ -54,9 +54,13 @@ interface PickUp extends PickUpOptions {
   isFinished: boolean;
 }
 
-function replaceTracked({ facts }: PickUp, before?: TrackedFact, after?: TrackedFact): void {
+function replaceTracked(
+  { facts }: PickUp,
+  before: TrackedFact | undefined,
+  after: TrackedFact,
+): void {
   if (before) facts.delete(before);
-  if (after) facts.add(after);
+  facts.add(after);
 }
 
 function removalOf({ id, version }: TrackedFact, projects: TrackedFact["projects"]) {
@@ -66,11 +70,13 @@ function removalOf({ id, version }: TrackedFact, projects: TrackedFact["projects
 /** Returns the tracked state of a fact as its file has it now. */
 function trackedAsSeen(run: PickUp, seen: SeenFact, before?: TrackedFact): TrackedFact {
   const { file, position, content, sketch } = seen;
-  if (before) return { ...before, file, position, content, sketch, isWithheld: undefined };
+  if (before) {
+    return { ...before, file, position, content, sketch, isWithheld: undefined, isGone: undefined };
+  }
   // A fact that has moved keeps its id, and a new fact may then appear at its old position.
   const isIdTaken = [...run.facts].some(({ id }) => id === position);
   const id = isIdTaken ? checksum(position + content) : position;
-  return { id, file, position, content, sketch, projects: [], records: [], held: [] };
+  return { id, file, position, content, sketch, projects: [], records: [], echoed: [], held: [] };
 }
 
 /** Returns the change to send for a fact, or settles the fact here if there is nothing to send. */
@@ -87,12 +93,14 @@ async function stepFor(
     else run.unfinishedFiles.add(path);
     return undefined;
   };
-  const isUnchanged = before?.content === seen.content;
+  const isSameText = before?.content === seen.content;
+  const isUnchanged = isSameText && !before.isGone;
   if (before?.isErased) return settle("erased", after);
   // An item of a list that the host has only reworded still says what was withheld.
-  if (before?.isWithheld && (isUnchanged || (seen.key && !before.version))) {
+  if (before?.isWithheld && (isSameText || (seen.key && !before.version))) {
     return settle("withheld", { ...after, isWithheld: true });
   }
+  if (isUnchanged && before.echoed.length > 0) return settle("echo", after);
   if (isUnchanged && !run.rereadsAll) return settle("known", after);
   const projects = await destinationOf(context, seen, look.store.reach === "machine", owner);
   if (!Array.isArray(projects)) {
@@ -106,14 +114,15 @@ async function stepFor(
   const kept = text ? projects : [];
   const lost = after.projects.filter((old) => !kept.some(({ id }) => id === old.id));
   const at = Math.min(before ? modified : seen.at ?? modified, context.env.now());
-  const { id, records } = after;
+  const { id, records, echoed } = after;
   return {
     path,
     before,
-    save: text && { fact: { id, records, at, ...text }, projects },
+    save: text && { fact: { id, records, echoed, at, ...text }, projects },
     remove: removalOf(after, lost),
     after: {
       ...after,
+      held: [],
       version: text && checksum(text.body),
       projects: kept.map(({ id, name, remote, root }) => ({ id, name, remote, root })),
     },
@@ -142,9 +151,10 @@ function recordDelivery(run: PickUp, step: Step, delivery: Delivery): void {
     if (codeOf(error) !== "REFUSED") run.isFinished = false;
     return;
   }
-  const after = step.after && {
+  const after = !step.save ? step.after : {
     ...step.after,
     records: results.flatMap(({ record }) => record ?? []),
+    echoed: results.flatMap(({ echoed }) => echoed ?? []),
     held: results.flatMap(({ held }) => held),
     isErased: results.some(({ outcome }) => outcome === "erased") || undefined,
   };
@@ -164,6 +174,7 @@ async function planSteps(run: PickUp, plan: Plan): Promise<Step[]> {
     path,
     before,
     remove: removalOf(before, before.projects),
+    after: { ...before, isGone: true, projects: [], held: [] },
   }));
   const deadline = partOfTime(run.context, 1 / 3);
   for (const fact of plan.facts) {
@@ -217,7 +228,7 @@ async function pickUpUnderLock(
   if (!reader) return { outcomes: [], problems: [] };
   const tracked = readTracked(context.env, host, store);
   const deadline = partOfTime(context, 1 / 3);
-  const plan = await planChanges(reader, look, tracked, { ...options, deadline });
+  const plan = await planChanges(context.env, reader, look, tracked, { ...options, deadline });
   const run: PickUp = {
     ...options,
     context,

@@ -1,6 +1,7 @@
 /** Compares the changed files of a store with the facts that were tracked before. */
 import type { MemoryReader } from "../../hosts/shared/memory/store.ts";
 import { type Deadline, isPast } from "../../system/deadline.ts";
+import type { Environment } from "../../system/environment.ts";
 import { describeError } from "../../system/errors.ts";
 import { checksum } from "../../system/hash.ts";
 import type { Look, MemoryFile } from "./memory_files.ts";
@@ -26,6 +27,7 @@ export interface Plan {
 
 /** Reads the files whose stamps have changed, or all files with `rereadsAll`. */
 export async function planChanges(
+  env: Environment,
   reader: MemoryReader,
   look: Look,
   tracked: TrackedStore,
@@ -39,18 +41,18 @@ export async function planChanges(
     plan.isComplete = plan.files.length === 0 || !isPast(deadline);
     if (!plan.isComplete) break;
     try {
-      seenFacts.push(...await readFacts(reader, file));
+      seenFacts.push(...await readFacts(env, reader, file));
       unreadFiles.delete(checksum(file.path));
       plan.files.push(file);
     } catch (error) {
       plan.problems.push({ path: file.path, message: describeError(error) });
     }
   }
-  const earlier = tracked.facts.filter(({ file }) => !unreadFiles.has(file));
+  const earlier = tracked.facts.filter(({ file, isGone }) => isGone || !unreadFiles.has(file));
   const matches = matchFacts(seenFacts, earlier);
   const matched = new Set(matches.values());
   plan.facts = seenFacts.map((seen) => ({ seen, tracked: matches.get(seen) }));
   // A fact may have moved to a file that has not been read yet.
-  if (plan.isComplete) plan.deleted = earlier.filter((fact) => !matched.has(fact));
+  if (plan.isComplete) plan.deleted = earlier.filter((fact) => !fact.isGone && !matched.has(fact));
   return plan;
 }

@@ -1,6 +1,7 @@
 /** Reads the facts in a host's memory file, and prepares each fact's text for the vault. */
 import { publicText } from "../../capture/storable.ts";
 import type { HostFact, MemoryReader } from "../../hosts/shared/memory/store.ts";
+import type { Environment } from "../../system/environment.ts";
 import { Failure } from "../../system/errors.ts";
 import { checksum } from "../../system/hash.ts";
 import { LIMITS } from "../../system/limits.ts";
@@ -14,15 +15,19 @@ export type SeenFact = HostFact & Pick<TrackedFact, "file" | "position" | "conte
   source: MemoryFile;
 };
 
-type FactText = Pick<RecordContent, "kind" | "title" | "body">;
+type FactText = Pick<RecordContent, "kind" | "title" | "body" | "tags">;
 
-export async function readFacts(reader: MemoryReader, source: MemoryFile): Promise<SeenFact[]> {
+export async function readFacts(
+  env: Environment,
+  reader: MemoryReader,
+  source: MemoryFile,
+): Promise<SeenFact[]> {
   const { path, size } = source;
   if (size > LIMITS.hostMemoryFile) {
     throw new Failure("REFUSED", `it is over the limit of ${LIMITS.hostMemoryFile} bytes`);
   }
   const text = decodeStrictly(Deno.readFileSync(path), "the file").replace(/\r\n?/g, "\n");
-  const facts = await reader.factsIn(text, path);
+  const facts = await reader.factsIn(text, path, env);
   if (facts.length > LIMITS.hostFacts) {
     throw new Failure("REFUSED", `it has more than ${LIMITS.hostFacts} facts`);
   }
@@ -39,12 +44,12 @@ export async function readFacts(reader: MemoryReader, source: MemoryFile): Promi
 }
 
 /** Returns a fact's redacted title and body, or undefined if nothing is left. */
-export function storableFact({ kind, title, body }: HostFact): FactText | undefined {
+export function storableFact({ kind, title, body, tags = [] }: HostFact): FactText | undefined {
   const text = { title: title && publicText(title), body: publicText(body) };
   const content = recordContentOf(
     { type: "record", key: "A fact", owner: {}, kind, ...text },
-    [],
+    tags,
     [],
   );
-  return content && { kind, title: content.title, body: content.body };
+  return content && { kind, title: content.title, body: content.body, tags: content.tags };
 }

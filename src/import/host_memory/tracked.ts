@@ -28,7 +28,11 @@ export interface TrackedFact {
   projects: Identity[];
   /** The lineage keys of the fact's mirrors. */
   records: string[];
+  /** The lineage keys of the records that the fact only repeats. */
+  echoed: string[];
   held: string[];
+  /** Set while the store lacks the fact. If the fact returns, a person's purge must still hold. */
+  isGone?: boolean;
   /** Set when this content was written while it could not be captured. */
   isWithheld?: boolean;
   /** Set for good once someone has purged the fact's mirror. */
@@ -47,6 +51,10 @@ type Sighting = Pick<TrackedFact, "position" | "content" | "sketch">;
 const MAX_SKETCH_TERMS = 60;
 /** The share of their terms that two texts must have in common to be versions of one fact. */
 const MIN_SIMILARITY = 0.4;
+/** The same, for a fact that disappeared at an earlier time, and not in the same change. */
+const MIN_SIMILARITY_IF_GONE = 0.7;
+/** How many deleted facts are remembered. */
+const MAX_GONE = 500;
 
 const isTrackedStore = (state?: TrackedStore): state is TrackedStore =>
   typeof state?.store?.path === "string" && Array.isArray(state.facts) && !!state.stamps;
@@ -57,7 +65,12 @@ export function readTracked(env: Environment, host: string, store: MemoryStore):
 }
 
 export function writeTracked(env: Environment, host: string, tracked: TrackedStore): void {
-  writeState(statePath(env, "hostFacts", host, storeIdOf(tracked.store.path)), tracked);
+  const forgotten = new Set(
+    tracked.facts.filter(({ isGone, isErased }) => isGone && !isErased).slice(0, -MAX_GONE),
+  );
+  const facts = tracked.facts.filter((fact) => !forgotten.has(fact));
+  const path = statePath(env, "hostFacts", host, storeIdOf(tracked.store.path));
+  writeState(path, { ...tracked, facts });
 }
 
 /** Lists the host's stores that were picked up before. Some may no longer exist. */
@@ -105,7 +118,8 @@ export function matchFacts<Fact extends Sighting>(
       const similarity = fact.content === other.fact.content
         ? 2
         : shared / (buckets.length + other.buckets.size - shared);
-      return similarity >= MIN_SIMILARITY ? { fact, tracked: other.fact, similarity } : [];
+      const minimum = other.fact.isGone ? MIN_SIMILARITY_IF_GONE : MIN_SIMILARITY;
+      return similarity >= minimum ? { fact, tracked: other.fact, similarity } : [];
     });
   });
   for (const { fact, tracked } of pairs.sort((a, b) => b.similarity - a.similarity)) {
