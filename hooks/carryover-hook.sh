@@ -141,15 +141,27 @@ scan_patch() {
   done
 }
 
+# A parent repository's traps name a submodule's files by their paths in its first work tree. If the
+# folder $1 is a linked worktree, adds the path that the file $2 has there to `resolved`. Fails if
+# the git folder lies in a parent's `modules`, whose path does not show where that work tree is.
+add_path_in_first_work_tree() {
+  [ -f "$1/.git" ] || return 0
+  read -r git_folder <"$1/.git"
+  case $git_folder in
+    */modules/*/worktrees/*) return 1 ;;
+    */.git/worktrees/*) resolved="$resolved ${git_folder%/.git/worktrees/*}${2#"$1"}" ;;
+  esac
+}
+
 # Makes the paths absolute, in `resolved`. Fails if a path contains `.`, `..`, `//` or a symlink.
 resolve_paths() {
   IFS=\"
   for path in $paths; do
     case $path in /*) ;; *) path=$cwd/${path#./} ;; esac
     case $path/ in [!/]* | *//* | */./* | */../*) return 1 ;; esac
-    resolved="$resolved $path"
+    resolved="$resolved $path" file=$path
     while [ -n "$path" ]; do
-      [ ! -L "$path" ] || return
+      [ ! -L "$path" ] && add_path_in_first_work_tree "$path" "$file" || return
       path=${path%/*}
     done
   done

@@ -138,6 +138,26 @@ posixScenario("the bridge lets an edit in a submodule reach the parent's trap", 
   }
 });
 
+posixScenario("the bridge does the same in a submodule's linked worktree", async (world) => {
+  const { shop, api } = await shopWithApi(world);
+  // A repository that was in place before it became a submodule keeps its own `.git` folder.
+  const web = await world.repo("shop/libs/web", "https://example.com/team/web.git");
+  await world.git(shop.cwd, "submodule", "add", "https://example.com/team/web.git", "libs/web");
+  await shop.remember("trap", "Pages are generated", "Run make client", {
+    path: ["libs/web/gen/**"],
+  });
+  const bridge = write(`${world.root}/bridge`, renderBridge(api.env, world.executable));
+  for (const [index, submodule] of [api.cwd, web].entries()) {
+    const cwd = `${world.root}/work/tree-${index}`;
+    await world.git(submodule, "worktree", "add", "-q", cwd);
+    for (const file of ["README.md", "README.md", "gen/client.ts"]) {
+      const input = JSON.stringify(editing({ cwd }, file));
+      const { out } = await world.exec("sh", [bridge, "pre-tool", "--host", "claude"], { input });
+      assert.equal(out.includes("make client"), file === "gen/client.ts", submodule);
+    }
+  }
+});
+
 scenario(
   "a server gives the parent's traps only to a token for the parent",
   async (server, another) => {
