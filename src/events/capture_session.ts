@@ -18,6 +18,7 @@ import { PROVISIONAL_PREFIX } from "../vault/sessions/provisional.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { countPrompts } from "./checkpoint.ts";
 import { type HookRun, tryOrLog } from "./hook_run.ts";
+import { noticeCommitsInTurns } from "./notice_commits.ts";
 
 /**
  * Returns the transcript's path from the payload, or else the path where the host usually writes
@@ -236,6 +237,7 @@ export async function captureSession(
       input.answer ? [{ type: "agent", text: input.answer }] : ending,
     );
   }
+  if (!ended) await noticeCommitsInTurns(run, input.turns ?? []);
   if (context.config.syncSessions) await run.memory.syncWithServer(project, 400);
   return queued;
 }

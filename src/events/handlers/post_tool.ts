@@ -1,6 +1,6 @@
 /**
- * The hook after a tool call: sends an overdue brief, a command's traps and a repair hint, and
- * captures the call.
+ * The hook after a tool call: sends an overdue brief, a command's traps, a repair hint and the
+ * checkpoint for a commit, and captures the call.
  */
 import { dirname } from "pathe";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
@@ -10,9 +10,11 @@ import { exists } from "../../system/files.ts";
 import { randomId } from "../../system/hash.ts";
 import { containsCue, mayContainErrorCue } from "../../text/commands/cue.ts";
 import { capturePayload, enqueueSession, hasTranscript } from "../capture_session.ts";
+import { claimNudge } from "../checkpoint.ts";
 import { refreshEditedTraps } from "../edited_traps.ts";
 import { deliverBrief } from "../deliver_brief.ts";
 import { type HookRun, tryOrLog } from "../hook_run.ts";
+import { noticeCommit } from "../notice_commits.ts";
 
 /**
  * Captures a tool call from the payload, unless a transcript or a plugin will supply the call with
@@ -72,5 +74,9 @@ export async function postTool(run: HookRun): Promise<HookOutput> {
   const hint = command && lessons && captureErrors && capture === "full" &&
     await tryOrLog(run, () => repairHint(run, command));
   await captureCall(run);
-  return { forModel: [brief, traps?.forModel, hint].filter(Boolean).join("\n") };
+  const { tool } = run.input;
+  if (tool) await noticeCommit(run, tool, tool.result, run.at);
+  // A brief may fill the whole reply, so the checkpoint then waits for a later hook.
+  const checkpoint = !brief && claimNudge(run);
+  return { forModel: [brief, traps?.forModel, hint, checkpoint].filter(Boolean).join("\n") };
 }

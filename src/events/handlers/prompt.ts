@@ -7,6 +7,7 @@ import { userWrittenText } from "../../text/messages/user_text.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { isRealPrompt, typedPromptTurns } from "../../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../../system/limits.ts";
+import { byteLength } from "../../system/text.ts";
 import {
   captureFromTranscript,
   capturePayload,
@@ -14,7 +15,7 @@ import {
   hasTranscript,
   queuedSessionOf,
 } from "../capture_session.ts";
-import { CHECKPOINT_LINE, claimDueCheckpoint, countPrompts } from "../checkpoint.ts";
+import { claimNudge, countPrompts, MAX_CHECKPOINT_BYTES } from "../checkpoint.ts";
 import { deliverBrief, deliverFullHandoff } from "../deliver_brief.ts";
 import { advanceDelivery, type HookRun, markShownAndGetText, tryOrLog } from "../hook_run.ts";
 import { promptRecallOperation } from "../../operations/hook_operations.ts";
@@ -56,24 +57,23 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
   const briefBeforeCapture = await deliverBrief(run, query);
   await captureSoFar(run, userText);
   const brief = briefBeforeCapture ?? await deliverBrief(run, query);
-  if (!query) return { forModel: brief };
-  const { checkpoint, recall } = context.config;
-  const usesNudges = checkpoint === "nudge" || (checkpoint === "block" && !dialect.canForceTurn);
-  const isNudgeDue = usesNudges && run.replyReachesModel && !brief && claimDueCheckpoint(run);
-  countPrompts(run, "hooked", 1);
-  if (brief || !run.replyReachesModel) return { forModel: brief };
-  const handoff = await deliverFullHandoff(run, query);
-  if (handoff) return { forModel: handoff };
-  const modelText = recall
+  const opening = brief ||
+    (query && run.replyReachesModel ? await deliverFullHandoff(run, query) : undefined);
+  // A brief or a handoff may fill the whole reply, so the checkpoint then waits for the next prompt.
+  // Where every prompt brings the brief, waiting would not help.
+  const hasRoom = !opening || (dialect.contextLastsOneTurn &&
+    byteLength(opening) + MAX_CHECKPOINT_BYTES <= dialect.maxContextBytes);
+  // The model may never see a command that the host runs itself, such as `/help`.
+  const isHostCommand = !!input.prompt && !query;
+  const checkpoint = hasRoom && !isHostCommand && claimNudge(run, !!query);
+  if (query) countPrompts(run, "hooked", 1);
+  const records = query && !opening && run.replyReachesModel && context.config.recall
     ? await tryOrLog(
       run,
       () => run.memory.run(promptRecallOperation, project, { prompt: query, had: state.shown }),
     )
     : undefined;
   return {
-    forModel: [markShownAndGetText(run, modelText), isNudgeDue && CHECKPOINT_LINE].filter(Boolean)
-      .join(
-        "\n",
-      ),
+    forModel: [opening, markShownAndGetText(run, records), checkpoint].filter(Boolean).join("\n"),
   };
 }

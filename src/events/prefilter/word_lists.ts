@@ -31,7 +31,7 @@ import { cueOf } from "../../text/commands/cue.ts";
 import { listRecords, recordsChangedAt } from "../../vault/records/listing.ts";
 import { isOpen } from "../../vault/records/record.ts";
 import { supersededOnBranches } from "../../vault/records/superseded.ts";
-import { wordsOfCommand, wordsOfError, wordsOfGlob } from "./words.ts";
+import { COMMIT_WORDS, wordsOfCommand, wordsOfError, wordsOfGlob } from "./words.ts";
 
 /**
  * The lists' file names. After a tool call, the payload must contain a word from both post-tool
@@ -81,7 +81,15 @@ const repairWords: WordSource = async (context, owner) => {
   };
 };
 
-const WORD_SOURCES: WordSource[] = [trapWords, renamedPathWords, repairWords];
+/** The words for a command that commits, after which a checkpoint may be due in any project. */
+const commitWords: WordSource = ({ config }, owner) =>
+  Promise.resolve(
+    owner === GLOBAL && config.checkpoint !== "off"
+      ? { "post-tool": COMMIT_WORDS, "post-tool-too": COMMIT_WORDS }
+      : {},
+  );
+
+const WORD_SOURCES: WordSource[] = [trapWords, renamedPathWords, repairWords, commitWords];
 
 /**
  * Records a trap folder's mtime as two empty files, with mtimes 1 ms before and 1 ms after it. `sh`

@@ -34,6 +34,20 @@ export function wordsOfError(cue: string): string[] {
 }
 
 /**
+ * The words for the usual ways to commit without an editor. Unlike the other words, these promise
+ * nothing: the `stop` hook finds a commit that they miss. `commit` alone is in every `git log`, and
+ * `git commit -a` in the advice of `git status`, so the words include the start of a flag.
+ */
+export const COMMIT_WORDS = [
+  ...[..."-mFqnsSCcvio"].flatMap((flag) => [` commit -${flag}`, ` commit -a${flag}`]),
+  " commit -a ",
+  " commit \\\\",
+  "git commit .",
+  "jj commit",
+  " ci -m",
+];
+
+/**
  * Matches a glob whose only syntax is `*`, `?` and at most one brace list, such as `*.{ts,js}`. The
  * groups are the text before, inside and after the braces.
  */

@@ -1,0 +1,135 @@
+/** Decides whether a shell command made a commit in the project, with git or with jj. */
+import type { Context } from "../home/context.ts";
+import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
+import { type Checkout, findCheckout } from "../projects/checkout.ts";
+import { gitOptionsFor } from "../projects/git_options.ts";
+import { deadlineIn } from "../system/deadline.ts";
+import { type Environment, isWithin } from "../system/environment.ts";
+import { tryGit } from "../system/git.ts";
+import { resolvePath } from "../system/paths.ts";
+import { programOf } from "../text/commands/commands.ts";
+import { invocationsOf } from "../text/commands/invocations.ts";
+
+export interface ShellCommandCall {
+  command: string;
+  /** The folder that the line started in, as paths that are each resolved from the one before. */
+  folders: (string | undefined)[];
+  result?: ToolResult;
+  /** A time before the command started. */
+  since: number;
+}
+
+/** One `git commit` or `jj commit` in a line. */
+interface CommitAttempt {
+  /** Where the command ran. Absent if only the shell could tell, as after `cd "$dir"`. */
+  folder?: string;
+  /** The first line of the message, if the line holds that text. */
+  subject?: string;
+  endsLine: boolean;
+}
+
+const GIT_TIMEOUT_MS = 300;
+const FOLDER_FLAG = /^(?:-[CR]|--repository|--git-dir|--work-tree)$/;
+/** The other flags that take a value before the verb. */
+const SETTING_FLAG = /^(?:-c|--config(?:-\w+)?|--namespace|--color|--at-op(?:eration)?)$/;
+/** The flags with which `commit` only prints. */
+const DRY_RUN_FLAG = /^(?:--dry-run|--short|--porcelain|--long|--help|-h)$/;
+const MESSAGE_FLAG = /^(?:-[a-z]*?m|--message=?)/;
+/** What git and jj print after a commit. */
+const CONFIRMATION = /^\[[^\n]{1,300} [0-9a-f]{4,64}\] |^Working copy +(?:\(@\) )?now at: /m;
+const NOTHING_TO_COMMIT = /^(?:nothing (?:added )?to commit|no changes added to commit)/m;
+
+function changeFolder(env: Environment, from: string | undefined, to = "~"): string | undefined {
+  if (/[$`]|^-$/.test(to)) return undefined;
+  const path = to.replace(/^~(?=\/|$)/, () => env.home);
+  return from || /^(?:\/|[A-Za-z]:)/.test(path) ? resolvePath(from ?? "/", path) : undefined;
+}
+
+function literalSubject(args: string[]): string | undefined {
+  const at = args.findIndex((word) => MESSAGE_FLAG.test(word));
+  const message = args[at] && (args[at].replace(MESSAGE_FLAG, "") || args[at + 1]);
+  const [subject] = message?.replace(/^\$\(\s*cat\s*<<.*\n/, "").trim().split("\n", 1) ?? [];
+  return subject && !/[$`]/.test(subject) ? subject : undefined;
+}
+
+function commitAttemptsIn(env: Environment, line: string, start: string): CommitAttempt[] {
+  const attempts: CommitAttempt[] = [];
+  const invocations = invocationsOf(line);
+  let shellFolder: string | undefined = start;
+  for (const invocation of invocations) {
+    const program = programOf(invocation[0]);
+    if (/^(?:cd|pushd)$/.test(program)) shellFolder = changeFolder(env, shellFolder, invocation[1]);
+    if (program !== "git" && program !== "jj") continue;
+    const args = invocation.slice(1);
+    let folder = shellFolder;
+    while (args[0]?.startsWith("-")) {
+      const [flag = "", value] = args.shift()?.split(/=(.*)/) ?? [];
+      if (FOLDER_FLAG.test(flag)) folder = changeFolder(env, folder, value ?? args.shift());
+      else if (SETTING_FLAG.test(flag) && value === undefined) args.shift();
+    }
+    const isCommit = args[0] === "commit" || (program === "jj" && args[0] === "ci");
+    if (!isCommit || args.some((word) => DRY_RUN_FLAG.test(word))) continue;
+    const endsLine = invocation === invocations.at(-1);
+    attempts.push({ folder, subject: literalSubject(args), endsLine });
+  }
+  return attempts;
+}
+
+/** Returns a text's words with a space on each side of each, for matching whole words. */
+const spacedWords = (text: string): string =>
+  ` ${text} `.toLowerCase().replace(/[\s\p{P}]+/gu, " ");
+
+/**
+ * Asks git for a commit that was made since the time `since`. A commit with a known subject may be
+ * on any branch, since the line may have left the branch or run in another worktree. The subject
+ * only has to be part of the commit's, because a `commit-msg` hook may add to it.
+ */
+async function hasNewCommit(
+  { env, deadline }: Context,
+  checkout: Checkout,
+  subject: string | undefined,
+  since: number,
+): Promise<boolean> {
+  const options = await gitOptionsFor(env, checkout, deadlineIn(GIT_TIMEOUT_MS, deadline));
+  const log = await tryGit(env, [
+    ..."log --no-show-signature -n 100 --format=%s".split(" "),
+    `--max-age=${Math.floor(since / 1000)}`,
+    ...subject ? ["--branches"] : [],
+    "HEAD",
+    "--",
+  ], options);
+  if (!log?.ok || log.bytes.length === 0) return false;
+  return !subject || spacedWords(log.text).includes(spacedWords(subject));
+}
+
+/**
+ * Whether the call made a commit in one of the project's worktrees, or in a repository inside the
+ * project, such as a submodule.
+ *
+ * The exit status cannot tell. `git commit -m x && git push` can fail after committing, `git diff
+ * --quiet || git commit -am x` can pass without committing, and some hosts report no status. So
+ * the line must run a commit command, and git must confirm the commit: by its `[main 1a2b3c4] x`
+ * in the output, or else, as after `git commit -q`, by a new commit in the repository. A commit in
+ * `cd /tmp/trial && git commit -m x` is confirmed in the output too, so the output counts only if
+ * the command is known to have run in the project.
+ */
+export async function madeCommit(
+  context: Context,
+  checkout: Checkout,
+  { command, folders, result, since }: ShellCommandCall,
+): Promise<boolean> {
+  const { env } = context;
+  const start = folders.reduce<string>((from, to) => resolvePath(from, to ?? "."), checkout.top);
+  const output = result?.output ?? "";
+  const endsInFailure = result?.outcome === "failed" || NOTHING_TO_COMMIT.test(output);
+  for (const { folder, subject, endsLine } of commitAttemptsIn(env, command, start)) {
+    const target = folder ? findCheckout(env, folder) : undefined;
+    const isInProject = target &&
+      (target.main === checkout.main || isWithin(target.top, checkout.top));
+    if (isInProject && CONFIRMATION.test(output)) return true;
+    // In another repository, only the subject could show that the folder was misjudged.
+    if ((endsLine && endsInFailure) || (target && !isInProject && !subject)) continue;
+    if (await hasNewCommit(context, isInProject ? target : checkout, subject, since)) return true;
+  }
+  return false;
+}
