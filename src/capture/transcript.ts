@@ -57,6 +57,8 @@ export interface CaptureProgress {
   done: boolean;
   /** Set when the last prompt, or its text, was left out. */
   isWithholding?: boolean;
+  /** The turns of the last batch that was read. They are not redacted. */
+  turns?: Turn[];
 }
 
 /**
@@ -161,7 +163,7 @@ async function captureFromCursor(
   saveCursor: () => void,
 ): Promise<CaptureProgress> {
   const { path } = cursor;
-  const progress = { added: 0, prompts: 0, compactions: 0, done: false };
+  const progress: CaptureProgress = { added: 0, prompts: 0, compactions: 0, done: false };
   do {
     const info = statOf(path);
     let turns: Turn[];
@@ -188,6 +190,7 @@ async function captureFromCursor(
     if (progress.done && cursor.size) cursor.beside = sideFileChecksum;
     progress.added += added;
     progress.prompts += prompts;
+    progress.turns = turns;
     cursor.compactions += turns.filter(({ type }) => type === "compacted").length;
     cursor.stamp = progress.done ? stampOf(info) : undefined;
     saveCursor();

@@ -237,7 +237,7 @@ export async function captureSession(
       input.answer ? [{ type: "agent", text: input.answer }] : ending,
     );
   }
-  if (!ended) await noticeCommitsInTurns(run, input.turns ?? []);
+  if (!ended) await noticeCommitsInTurns(run, progress?.turns ?? input.turns ?? []);
   if (context.config.syncSessions) await run.memory.syncWithServer(project, 400);
   return queued;
 }

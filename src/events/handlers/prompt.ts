@@ -6,6 +6,7 @@ import { storableText } from "../../capture/storable.ts";
 import { userWrittenText } from "../../text/messages/user_text.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { isRealPrompt, typedPromptTurns } from "../../hosts/shared/transcripts/turns.ts";
+import { heldByHost } from "../../import/host_memory/overview.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { byteLength } from "../../system/text.ts";
 import {
@@ -70,7 +71,12 @@ export async function prompt(run: HookRun): Promise<HookOutput> {
   const records = query && !opening && run.replyReachesModel && context.config.recall
     ? await tryOrLog(
       run,
-      () => run.memory.run(promptRecallOperation, project, { prompt: query, had: state.shown }),
+      () =>
+        run.memory.run(promptRecallOperation, project, {
+          prompt: query,
+          had: state.shown,
+          held: heldByHost(context.env, run.host.id, project),
+        }),
     )
     : undefined;
   return {
