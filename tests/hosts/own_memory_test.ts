@@ -4,7 +4,7 @@ import { excludes, includes, occurrences, read, write } from "../support/world.t
 import { hostScenario } from "./drivers.ts";
 
 const TITLE = "Deploys: only from the release branch";
-const FACT = "The staging cluster rejects images that were built on main.";
+const FACT = "The staging cluster rejects images that were built on main";
 
 /** The text that `pattern` captures in the host's request to the model. */
 function namedIn(request, pattern) {

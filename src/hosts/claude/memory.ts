@@ -6,7 +6,7 @@ import { type Note, parseNote } from "../shared/memory/front_matter.ts";
 import { kindOfNote } from "../shared/memory/kinds.ts";
 import { projectStores, startFolderOf } from "../shared/memory/project_stores.ts";
 import { pointsToNote, sectionsOf } from "../shared/memory/sections.ts";
-import type { HostFact, MemoryReader } from "../shared/memory/store.ts";
+import type { FoundStore, HostFact, MemoryReader } from "../shared/memory/store.ts";
 import { claudeHome } from "./hooks.ts";
 import { encodesPath, memoryRoots, projectFolderNames, sharedStores } from "./memory_files.ts";
 
@@ -41,6 +41,15 @@ function foldersOfSharedNote(env: Environment, note: Note): string[] | undefined
     .flatMap((name) => startFolderOf(env, `${projects}/${name}/${session}.jsonl`) ?? []);
 }
 
+/** VS Code starts sessions in `c:\`. A stop finds the same store under the capital letter. */
+const withCapitalDrive = (store: FoundStore): FoundStore => ({
+  ...store,
+  path: store.path.replace(
+    /(?<=\/projects\/)[a-z](?=--[^/]*\/memory$)/,
+    (drive) => drive.toUpperCase(),
+  ),
+});
+
 export const memory: MemoryReader = {
   allStores: (env) => [
     ...projectStores(env, {
@@ -49,7 +58,7 @@ export const memory: MemoryReader = {
       isNameOf: (name, folder) =>
         !encodesPath(name) ||
         projectFolderNames(env, folder).some((own) => own.toLowerCase() === name.toLowerCase()),
-    }),
+    }).map((store) => env.platform === "windows" ? withCapitalDrive(store) : store),
     ...sharedStores(env),
   ],
   factsIn(text, path, env) {

@@ -1,5 +1,6 @@
 /** Finds Qwen Code's auto memory, and the global context file in which it saved memories before. */
 import { absolutePath, type Environment } from "../../system/environment.ts";
+import { realPath } from "../../system/files.ts";
 import { contextFileStores } from "../gemini/memory_files.ts";
 import {
   checkoutFolders,
@@ -18,7 +19,8 @@ export function memoryRoot(env: Environment, transcript = ""): string {
   // A setting can move the folder too, and the transcripts move with it.
   const transcriptRoot = /^.+(?=[\\/]projects[\\/][^\\/]+[\\/]chats[\\/])/.exec(transcript)?.[0];
   const root = QWEN_CODE_MEMORY_BASE_DIR || QWEN_RUNTIME_DIR || transcriptRoot;
-  return root ? absolutePath(env, root) : qwenHome(env);
+  const path = root && absolutePath(env, root);
+  return path && realPath(path) !== realPath(qwenHome(env)) ? path : qwenHome(env);
 }
 
 export const projectSlug = (env: Environment, folder: string): string =>

@@ -187,9 +187,13 @@ posixScenario("only a store's regular notes are read, and by no other host", asy
   assert.equal((await world.exec("mkfifo", [`${folder}/pipe.md`, ...pipes])).code, 0);
   const bodies = (await factsOf(world, "claude")).map(({ body }) => body);
   assert.deepEqual(bodies, ["a.md", "team/b.md", "x.md/c.md"]);
+  Deno.symlinkSync(world.home, `${world.root}/alias`);
   const env = world.environment();
   for (const [host, { files }] of HOST_MEMORIES) {
-    const stores = files.storesOf(env, inCheckout(world.cwd, { transcript }));
+    const stores = files.storesOf(
+      env,
+      inCheckout(world.cwd, { transcript: transcript.replace(world.home, `${world.root}/alias`) }),
+    );
     assert.equal((await factsOfStores(host, env, stores)).length, host === "claude" ? 3 : 0, host);
   }
 });

@@ -54,9 +54,12 @@ export function fileIfRegular(path: string): string[] {
   return unlessMissing(() => Deno.statSync(path))?.isFile ? [path] : [];
 }
 
-/** Returns a store for each distinct path. */
+/** Returns a store for each distinct path. Of two paths to one folder, the first counts. */
 export function storesAt(reach: MemoryStore["reach"], paths: string[]): MemoryStore[] {
-  return [...new Set(paths)].map((path) => ({ path, reach }));
+  const distinct = [...new Set(paths)];
+  const targets = distinct.map((path) => attempt(() => Deno.realPathSync(path)) ?? path);
+  return distinct.filter((_, index) => targets.indexOf(targets[index] ?? "") === index)
+    .map((path) => ({ path, reach }));
 }
 
 /** Returns the folders of a session's checkout after which a host may have named its store. */

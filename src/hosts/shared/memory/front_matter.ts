@@ -58,7 +58,7 @@ export function parseNote(text: string): Note {
   const firstProse = lines.findIndex((line) => !FIELD.test(line) && !/^[ \t]+\S/.test(line));
   // After a blank line and prose, a `---` is a horizontal rule of the body.
   const isClosed = closing >= 0 &&
-    !/\n\n(?![\w-]+:|\s)/.test(lines.slice(0, closing + 1).join("\n").replace(/\n+---\s*$/, ""));
+    !/\n\n(?![\w-]+:|\s)/.test(lines.slice(0, closing).join("\n").trimEnd());
   const end = isClosed ? closing : firstProse < 0 ? lines.length : firstProse;
   const body = lines.slice(isClosed ? end + 1 : end).join("\n").trim();
   return { fields: parseFields(lines.slice(0, end)), body };

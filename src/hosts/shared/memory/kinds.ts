@@ -2,11 +2,11 @@
 import type { Kind } from "../../../vault/records/record.ts";
 
 const DECIDED =
-  /\b(?:decided|chose|agreed (?:to|on|that)|settled on|opted (?:for|to))\b|(?:^|\n)\W*decision\b|\bdecision(?::| to\b|$)/im;
+  /\b(?:decided|chose|agreed (?:to|on|that)|settled on|opted (?:for|to))\b|^\W{0,8}decision\b|\bdecision(?::| to\b|$)/im;
 const UNDECIDED =
   /\b(?:not|never|yet to|to be|until|once|pending|awaiting|awaits|open|needs?|whether)\b[^.\n]{0,30}\b(?:decided|decision|chose|agreed|settled)|n't (?:\w+ )?(?:decided|agreed|settled)|\bdecision\b[^.\n]{0,30}\b(?:pending|open|needed|deferred)\b|\?/i;
 const PREFERRED =
-  /^\W*(?:always|never|do not|don't|avoid|prefer)\b|\b(?:I|user) (?:\w+ )?(?:prefers?|likes?|dislikes?|wants?|expects?|hates?)\b|\b(?:my|user's) (?:preferred|favou?rite)\b/i;
+  /^\W{0,8}(?:always|never|do not|don't|avoid|prefer)\b|\b(?:I|user) (?:\w+ )?(?:prefers?|likes?|dislikes?|wants?|expects?|hates?)\b|\b(?:my|user's) (?:preferred|favou?rite)\b/i;
 
 /** Whether a summary states a choice that has been made: "We chose SQLite over Postgres". */
 export const statesDecision = (summary: string): boolean =>

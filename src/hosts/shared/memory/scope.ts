@@ -15,15 +15,18 @@ const ENDS_IN_PROJECT_NOUN = new RegExp(
   "i",
 );
 const UNNAMED_PROJECT = new RegExp(
-  `\\b(?:this|the current) ${PROJECT_NOUN}\\b|^\\W*(?:the|our) ${PROJECT_NOUN}\\b|^${PROJECT_NOUN}:`,
+  `\\b(?:this|the current) ${PROJECT_NOUN}\\b|^\\W{0,8}(?:the|our) ${PROJECT_NOUN}\\b|^${PROJECT_NOUN}:`,
   "im",
 );
+
+/** How many of a note's paths are looked up on disk. */
+const MAX_PATHS = 50;
 
 const escaped = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
 /** Returns the checkouts whose paths the text contains, and the paths that it calls a project. */
 function foldersByPath(env: Environment, text: string): string[] {
-  return [...text.matchAll(PATH)].flatMap(({ 0: written, index }) => {
+  return [...text.matchAll(PATH)].slice(0, MAX_PATHS).flatMap(({ 0: written, index }) => {
     const path = absolutePath(env, written.replace(/[.:!]+$/, ""));
     const { top, commonDir } = findCheckout(env, path);
     if (commonDir) return TOOL_PATH.test(top) ? [] : top;
@@ -43,7 +46,7 @@ function namesFolder(text: string, folder: string): boolean {
     `\`${word}\``,
     `\\b(?:in|for|on|${PROJECT_NOUN}) ["']?${word}`,
     `${word}["']? ${PROJECT_NOUN}`,
-    `^\\W*${word}(?:['’]s\\b|:|$| uses\\b)`,
+    `^\\W{0,8}${word}(?:['’]s\\b|:|$| uses\\b)`,
   ];
   return new RegExp([...uses, `${escaped(folder)}(?![\\w/-])`].join("|"), "im").test(text);
 }
