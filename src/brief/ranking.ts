@@ -3,7 +3,13 @@ import type { Context } from "../home/context.ts";
 import { type Locator, withFormerGlobs } from "../projects/glob_locator.ts";
 import { DAY } from "../system/time.ts";
 import { itemsMatchingFiles } from "../text/globs.ts";
-import { isOpen, type Kind, recordId, type RecordSummary } from "../vault/records/record.ts";
+import {
+  isHostsNote,
+  isOpen,
+  type Kind,
+  recordId,
+  type RecordSummary,
+} from "../vault/records/record.ts";
 
 export interface RankedRecord extends RecordSummary {
   score: number;
@@ -13,6 +19,8 @@ export interface RankedRecord extends RecordSummary {
 
 const SEVERITY_SCORES = { low: 0, medium: 2, high: 4, critical: 8 };
 const KIND_SCORES: Partial<Record<Kind, number>> = { trap: 1, preference: 0.5 };
+/** A host writes notes by the hundred, which must not crowd out what someone chose to save. */
+const HOSTS_NOTE_PENALTY = 2;
 const QUERY_WEIGHT = 6;
 const PATH_MATCH_SCORE = 2.5;
 
@@ -33,7 +41,7 @@ export async function rankRecords(
       (pathMatches.has(record) ? PATH_MATCH_SCORE : 0);
     const recency = 1 / (1 + Math.max(0, now - record.updated) / (30 * DAY));
     const score = SEVERITY_SCORES[record.severity] + (KIND_SCORES[record.kind] ?? 0) + matchScore +
-      recency;
+      recency - (isHostsNote(record) ? HOSTS_NOTE_PENALTY : 0);
     return { ...record, score, isRelevant: matchScore > 0 };
   }).sort((a, b) => b.score - a.score);
 }

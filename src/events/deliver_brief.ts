@@ -20,6 +20,7 @@ const CATCH_UP_TIMEOUT_MS = 350;
  * then picking up other hosts' memory. Most of these usually have nothing to do.
  */
 const PICK_UP_TIMEOUT_MS = 550;
+const HOST_MEMORY_TIMEOUT_MS = 200;
 const MAX_PICK_UP_BYTES = 4 * 1024 * 1024;
 const SERVER_TIMEOUT_MS = 300;
 
@@ -116,7 +117,10 @@ export async function deliverBrief(run: HookRun, query?: string): Promise<string
   const ofOtherHosts = queue.filter(({ host }) => host !== run.host.id);
   if (ofOtherHosts.length > 0 && context.config.hostMemory) {
     const { catchUpHostMemory } = await import("../import/host_memory/catch_up.ts");
-    await tryOrLog(run, () => catchUpHostMemory(pickUpContext, ofOtherHosts));
+    await tryOrLog(
+      run,
+      () => catchUpHostMemory(withTimeLimit(pickUpContext, HOST_MEMORY_TIMEOUT_MS), ofOtherHosts),
+    );
   }
   run.warning ??= queue.find(({ waiting }) => waiting)?.waiting;
   const request = {

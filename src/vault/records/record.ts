@@ -221,6 +221,13 @@ export function protectedFirst(a: Protectable, b: Protectable): number {
   return Number(isProtected(b)) - Number(isProtected(a));
 }
 
+/** Whether a record was picked up from a host's own memory, and no person has rewritten it. */
+export function isHostsNote(
+  { mirrors, origin }: Pick<MemoryRecord, "mirrors" | "origin">,
+): boolean {
+  return !!mirrors && origin !== "person";
+}
+
 /** Whether the body only repeats the title, as in a record that was saved as one line. */
 export function repeatsTitle({ title, body }: Pick<MemoryRecord, "title" | "body">): boolean {
   return body === title || body === `${title}.`;

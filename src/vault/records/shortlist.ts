@@ -15,6 +15,7 @@ import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
 import { loadFolder, type RecordFolder, recordFolderPath, summaryOf } from "./folder_cache.ts";
 import {
+  isHostsNote,
   isOpen,
   type Kind,
   protectedFirst,
@@ -79,7 +80,10 @@ async function buildShortlist(
   const newest = records.filter(({ status }) => isOpen(status)).sort((a, b) =>
     b.updated - a.updated
   );
-  const open = newest.toSorted((a, b) => severityRank(b) - severityRank(a) || protectedFirst(a, b));
+  const open = newest.toSorted((a, b) =>
+    severityRank(b) - severityRank(a) || protectedFirst(a, b) ||
+    Number(isHostsNote(a)) - Number(isHostsNote(b))
+  );
   // Facts appear in a brief only when they are relevant, so none is listed by rank.
   const amount = kind === "fact"
     ? 0

@@ -33,17 +33,22 @@ scenario("a fact is briefed and recalled for other hosts, but not for its own", 
   includes(await shop.brief("claude"), "We moved to Bun.");
 });
 
-scenario("many held records crowd out neither a brief nor a recall", async (world) => {
+scenario("many held records crowd no saved record out of any brief", async (world) => {
   const shop = await withClaudeMemory(world);
   await shop.remember("preference", "Squash migrations", "Before each release.");
-  await shop.remember("fact", "Queue retries", "The ingest queue gives up after a day.");
   for (let index = 0; index < 45; index++) {
-    shop.note(`n${index}`, "feedback", `Ingest queue retries, part ${index}`, `Rule ${index}.`);
+    shop.note(
+      `n${index}`,
+      "feedback",
+      `Ingest queue retries, part ${index}`,
+      `Rule ${index}. ${"Wait. ".repeat(60)}`,
+    );
   }
   await shop.stop();
   const brief = await shop.brief("claude");
   includes(brief, "Before each release.");
   excludes(brief, "Rule ");
+  includes(await shop.brief("codex"), "Before each release.", "Rule 44.", "Left out");
 });
 
 scenario("a session that was cut off before its stop still hands its fact on", async (world) => {
