@@ -93,5 +93,12 @@ export function recordLine(record: AnnotatedRecord, now: number, maxBodyBytes: n
     `for ${oneLine(record.commands.join(" or "), 100)}`,
     record.stale && "stale: its paths no longer exist",
   ];
-  return `- ${title}${detail ? `: ${detail}` : ""} [${facts.filter(Boolean).join(", ")}]`;
+  // A title that was made from the body's first words is not said twice.
+  const opening = title.replace(/…$/, "");
+  const text = !detail || opening.startsWith(detail.replace(/…$/, ""))
+    ? title
+    : detail.startsWith(opening)
+    ? detail
+    : `${title}: ${detail}`;
+  return `- ${text} [${facts.filter(Boolean).join(", ")}]`;
 }

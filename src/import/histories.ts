@@ -20,6 +20,7 @@ import { statOf } from "../system/files.ts";
 import { buildImportReport, type ImportReport, type ImportResult, UNKNOWN_HOST } from "./report.ts";
 import { newProjectAssigner } from "./assign_project.ts";
 import type { ProjectSignals } from "./choose_project.ts";
+import { isFatalError } from "./fatal_errors.ts";
 import { importHostMemory } from "./host_memory/import_all.ts";
 import { openSource } from "./open_source.ts";
 import { detectFormat } from "./recognise.ts";
@@ -32,7 +33,7 @@ import {
   isMarkdownNote,
   isTrackedByGit,
 } from "./sources.ts";
-import { importSession, isFatalError, type SessionImport } from "./import_session.ts";
+import { importSession, type SessionImport } from "./import_session.ts";
 import { saveUnrecognised, unrecognisedDays } from "./unrecognised.ts";
 
 export interface ImportRequest {

@@ -19,7 +19,8 @@ import { newProjectAssigner } from "./assign_project.ts";
 import { type FoundSession, type LoadedSession, openSource } from "./open_source.ts";
 import { isDatabase } from "./recognise.ts";
 import { isTrackedByGit } from "./sources.ts";
-import { importSession, isFatalError, type SessionImport } from "./import_session.ts";
+import { isFatalError } from "./fatal_errors.ts";
+import { importSession, type SessionImport } from "./import_session.ts";
 
 /**
  * A host whose file has not changed for this long is not considered to be in the middle of a turn.

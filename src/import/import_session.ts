@@ -7,7 +7,6 @@ import type { HostHistory } from "../hosts/shared/history/store.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { withStoredHostId } from "../migrations/mistaken_host.ts";
 import { isWithin } from "../system/environment.ts";
-import { codeOf } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import type { ImportResult } from "./report.ts";
 import type { ProjectAssigner } from "./assign_project.ts";
@@ -33,11 +32,6 @@ export interface SessionImport {
   assigned: Map<string, { assignment: ProjectAssignment; store: LocatedSession["store"] }>;
   /** Whether to import a session with this assignment. By default, all sessions are imported. */
   isWanted?(assignment: ProjectAssignment): boolean;
-}
-
-/** Whether an error would recur for every other session, and so should end the import. */
-export function isFatalError(error: unknown): boolean {
-  return ["REMOTE_UNREACHABLE", "NEWER_FORMAT", "INVALID_CONFIG"].includes(codeOf(error));
 }
 
 /** Sorts a window's workspace folders by how often the session touched their files, most first. */

@@ -6,7 +6,7 @@ import type { FoundStore } from "../../hosts/shared/memory/store.ts";
 import { describeError } from "../../system/errors.ts";
 import type { ProjectAssigner } from "../assign_project.ts";
 import { UNFILED_PROJECT } from "../choose_project.ts";
-import { isFatalError } from "../import_session.ts";
+import { isFatalError } from "../fatal_errors.ts";
 import { decodeSlug, possiblePathsOf } from "../slugs.ts";
 import type { StoreOwner } from "./destinations.ts";
 import { projectFinder } from "./folder_projects.ts";
