@@ -16,7 +16,7 @@ import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { described, nonEmptyText, optionalInteger } from "../system/schemas.ts";
 import { formatPassage, type Passage, passageAround, toPassageMessage } from "./passage.ts";
-import { sessionMessages } from "./session_messages.ts";
+import { sessionMessages } from "../provenance/session_messages.ts";
 import { buildSessionPage, formatSessionPage, type SessionPage } from "./session_page.ts";
 import { sessionTeammate } from "./teammates.ts";
 

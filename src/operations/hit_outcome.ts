@@ -6,8 +6,8 @@ import {
   laterWordsFinder,
   type QuoteWithAnswer,
   quoteWords,
-} from "./later_words.ts";
-import type { MessageFate, SessionMessage } from "./session_messages.ts";
+} from "../provenance/later_words.ts";
+import type { MessageFate, SessionMessage } from "../provenance/session_messages.ts";
 
 const MAX_LATER_QUOTES = 2;
 

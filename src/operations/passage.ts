@@ -6,14 +6,14 @@ import {
   laterWordsFinder,
   type QuoteWithAnswer,
   quoteWords,
-} from "./later_words.ts";
+} from "../provenance/later_words.ts";
 import {
   exchangeEnd,
   fateLabels,
   isRequest,
   type MessageFate,
   type SessionMessage,
-} from "./session_messages.ts";
+} from "../provenance/session_messages.ts";
 import { byTeammate } from "./teammates.ts";
 
 /** This many messages on each side of the requested one are always shown. */

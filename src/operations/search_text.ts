@@ -10,7 +10,7 @@ import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
 import { parseEntries, sessionPath } from "../vault/sessions/session.ts";
 import { type HitOutcome, outcomeFinder } from "./hit_outcome.ts";
-import { fateLabels, sessionMessages } from "./session_messages.ts";
+import { fateLabels, sessionMessages } from "../provenance/session_messages.ts";
 import { branchLabelsOfHits } from "./branch_labels.ts";
 import { describeWriter } from "./record_diff.ts";
 import type { Call } from "./operation.ts";

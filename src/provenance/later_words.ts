@@ -1,5 +1,5 @@
 /** Finds what the person said later in a session about the subject of a message. */
-import type { Quote } from "../provenance/story.ts";
+import type { Quote } from "./story.ts";
 import { sum } from "../search/query.ts";
 import { clipMiddle } from "../system/text.ts";
 import { isoTime } from "../system/time.ts";
