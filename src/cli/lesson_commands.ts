@@ -25,7 +25,7 @@ export const registerLessonCommands: RegisterCommands = (program, cli) => {
 
   addProjectCommand(program, "distill", "print a digest for your agent to turn into records")
     .option("--budget <bytes>", "the most to print (default: 16000)", parseWholeNumber)
-    .option("--done", "mark everything so far as distilled")
+    .option("--done", "retire the candidates that the last run showed")
     .action((options) =>
       options.done
         ? runOperation(cli, finishDistillingOperation, options)

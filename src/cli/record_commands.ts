@@ -92,6 +92,7 @@ export const registerRecordCommands: RegisterCommands = (program, cli) => {
     ),
   )
     .option("--supersedes <id>", "the record that it replaces")
+    .option("--source <id>", "the message that it comes from, which dates it")
     .option("--shared", "let a preference or scratch note go to other people")
     .option("--global", "for every project")
     .addHelpText(

@@ -5,7 +5,12 @@ import { forgetOperation } from "../operations/forget.ts";
 import { getOperation, type RecordView } from "../operations/get.ts";
 import type { UserOperation } from "../operations/user_operation.ts";
 import { performOperation } from "../operations/perform.ts";
-import { resolveReviewOperation, REVIEW_HEADINGS, reviewOperation } from "../operations/review.ts";
+import {
+  distilledLines,
+  resolveReviewOperation,
+  REVIEW_HEADINGS,
+  reviewOperation,
+} from "../operations/review.ts";
 import type { ReviewItem } from "../operations/review_items.ts";
 import type { Project } from "../projects/projects.ts";
 import { codeOf, describeError } from "../system/errors.ts";
@@ -48,6 +53,11 @@ function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): Ke
         ["k", "keep all", resolveReviewOperation, { choice: "keep", ids: copies }],
       ];
     }
+    case "distilled":
+      return [
+        ["k", "keep it", resolveReviewOperation, { choice: "keep", ids: [first] }],
+        ["d", "drop it", forgetOperation, { id: first, reason: "dropped" }],
+      ];
     case "stale":
       return [
         ["a", "archive it", forgetOperation, archiveInput([first])],
@@ -69,12 +79,13 @@ export async function reviewInteractively(cli: Cli, project: Project): Promise<v
   const fetchRecord = (id = "") => runReviewStep(getOperation, { id }) as Promise<RecordView>;
 
   /**
-   * Returns the lines that show an item: its diff, a stale record's body, or how duplicates differ.
+   * Returns the lines that show an item: its diff, a distilled record with its source, a stale
+   * record's body, or how duplicates differ.
    */
-  const detailLines = async (
-    { kind, ids: [first, ...copies], diff }: ReviewItem,
-  ): Promise<string[]> => {
+  const detailLines = async (item: ReviewItem): Promise<string[]> => {
+    const { kind, ids: [first, ...copies], diff } = item;
     if (diff) return diff;
+    if (kind === "distilled") return distilledLines(item).map((line) => `  ${line}`);
     const record = await fetchRecord(first);
     if (kind === "stale") return record.body.split("\n").map((line) => `  ${line}`);
     const lines: string[] = [];

@@ -101,7 +101,14 @@ const TABLE = {
     path: "lessons/<project>.json",
     holds: "Which lessons were dismissed, and when sessions were last distilled",
   },
-  distillProgress: { path: "lessons/<project>.read", holds: "How far each session was distilled" },
+  distillProgress: {
+    path: "lessons/<project>.<person>.distill",
+    holds: "The ids of the messages that distill last showed, and of those that it has retired",
+  },
+  oldDistillMarks: {
+    path: "lessons/<project>.read",
+    holds: "How far an earlier release distilled each session",
+  },
   journal: { path: "journal/<host>.jsonl", holds: "A log of hook calls, for doctor" },
   olderJournal: { path: "journal/<host>.jsonl.1", holds: "The previous log, after rotation" },
   lastPrefilterSkip: {

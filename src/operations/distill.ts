@@ -1,8 +1,8 @@
-/**
- * The operations of `distill`: summarising past sessions for an agent, and marking them as done.
- */
-import { composeDistillation } from "../brief/distill.ts";
-import { markDistilled } from "../lessons/undistilled.ts";
+/** The operations of `distill`: offering candidates for records, and retiring those shown. */
+import { composeDistillation } from "../distill/distill.ts";
+import { withMissingFiles } from "../distill/named_files.ts";
+import { retireShown } from "../distill/progress.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { byteLength, count } from "../system/text.ts";
 import { defineOperation } from "./user_operation.ts";
 import { optionalInteger } from "../system/schemas.ts";
@@ -18,14 +18,32 @@ export const distillOperation = defineOperation({
     const digest = await composeDistillation(context, project, budget);
     return { ...digest, bytes: byteLength(digest.text), budget };
   },
+  async addFromGit({ context, project }, _input, output) {
+    const text = await withMissingFiles(context, project, output);
+    return { ...output, text, bytes: byteLength(text), files: undefined };
+  },
   formatText: ({ text }) => text,
 });
 
 export const finishDistillingOperation = defineOperation({
   name: "distill_done",
-  description: "Mark all that is stored as distilled.",
+  description: "Retire the candidates that the last distill showed.",
   input: {},
   effect: "adds",
-  run: async ({ context, project }) => ({ sessions: await markDistilled(context, project.id) }),
-  formatText: ({ sessions }) => `Marked ${count(sessions, "session")} as distilled`,
+  run: async ({ context, project }) => ({
+    ...await retireShown(context, project.id),
+    project: project.id,
+  }),
+  formatText({ retired, sessions, remaining, project }) {
+    // A server of an earlier release retires whole sessions, and gives only their number.
+    if (retired === undefined) return `Marked ${count(sessions, "session")} as distilled`;
+    const command = pasteableCommand(["distill"], project);
+    if (retired === 0) {
+      return `Nothing was retired, as no candidate has been shown. Run: ${command}`;
+    }
+    return `Retired the ${count(retired, "candidate")} that distill showed. ` +
+      (remaining > 0
+        ? `${remaining} more, ranked lower, will come in the next run.`
+        : "None remain.");
+  },
 });

@@ -9,6 +9,7 @@ import { asTexts } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
 import { pasteableCommand } from "../system/quoting.ts";
 import { clip } from "../system/text.ts";
+import { isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { duplicateKey } from "../vault/records/duplicates.ts";
 import { editRecord } from "../vault/records/editing.ts";
@@ -22,6 +23,7 @@ import {
 } from "../vault/records/record.ts";
 import {
   addressForTitle,
+  checkSourceIsNewer,
   openRecord,
   saveRecord,
   type SaveResult,
@@ -30,7 +32,15 @@ import { writerOf } from "../vault/records/writing.ts";
 import { checkChangeable, resolveRecord } from "./resolve_ids.ts";
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
-import { described, flag, nonEmptyText, optionalTextList, text } from "../system/schemas.ts";
+import { citesSource, fieldsFromSource, resolveSource } from "./record_source.ts";
+import {
+  described,
+  flag,
+  nonEmptyText,
+  optionalText,
+  optionalTextList,
+  text,
+} from "../system/schemas.ts";
 import {
   findUnmatchedGlobs,
   proposedEditLine,
@@ -58,6 +68,10 @@ interface RememberResult extends SaveResult {
   twin?: { id: string; kind: Kind; title: string; isCopy: boolean };
   /** Set if superseding the old record was only proposed, because that record is protected. */
   superseding?: SaveResult;
+  /** The message that dates the record. */
+  source?: { id: string; at: string };
+  /** An id that the body cites as its source, and that no stored message has. */
+  unknownSource?: string;
 }
 
 /**
@@ -134,6 +148,17 @@ function formatResult(output: RememberResult): string {
       proposed: proposedEditLine(output),
     }[outcome],
   ];
+  if (output.source && /^(?:created|updated)$/.test(outcome)) {
+    lines.push(`It is dated ${output.source.at.slice(0, 10)}, by its source.`);
+  }
+  if (output.unknownSource) {
+    lines.push(
+      `No message "${
+        oneLine(output.unknownSource, 300)
+      }" is stored, so the record is dated today. ` +
+        "Check the id that its body cites.",
+    );
+  }
   if (chosenKind && !proposal) {
     const relevanceNote = chosenKind === "fact"
       ? ", which a session is told only when it is relevant"
@@ -168,6 +193,7 @@ export const rememberOperation = defineOperation({
     tag: optionalTextList(100),
     status: described(z.optional(nonEmptyText(40)), "active, or done for a finished plan"),
     supersedes: described(z.optional(nonEmptyText(400)), "Id of the record it replaces"),
+    source: described(optionalText(400), "Only for distill: the candidate's id"),
     shared: described(flag, "Let a preference reach teammates. Only if the user asks"),
     global: flag,
     /** The fields that the command line guessed from the text, because they were not given. */
@@ -175,10 +201,10 @@ export const rememberOperation = defineOperation({
   },
   cliOnlyArguments: ["global", "derived", "stop"],
   effect: "replaces",
-  idArguments: ["supersedes"],
+  idArguments: ["supersedes", "source"],
   savesKnowledge: true,
   alwaysLoaded: true,
-  needsSyncFirst: ({ supersedes }) => !!supersedes,
+  needsSyncFirst: ({ supersedes, source, body }) => !!(supersedes || source) || citesSource(body),
   globs: ({ path }) => asTexts(path),
   isGlobal: ({ global }) => !!global,
   async run(call, input): Promise<RememberResult> {
@@ -188,6 +214,11 @@ export const rememberOperation = defineOperation({
     const draft = { kind, title: validateTitle(input.title), body: validateBody(input.body) };
     const paths = path && validatePaths(call, path);
     const replaced = supersedes && checkChangeable(call, await resolveRecord(call, supersedes));
+    const { source, unknown } = resolveSource(call, input.source?.trim(), draft.body);
+    // A scratch note expires by its date, so an old source would have it deleted at once.
+    const dating = source && kind !== "scratch" ? fieldsFromSource(call, source) : undefined;
+    const replacedRecord = dating && replaced && await openRecord(context, replaced);
+    if (replacedRecord) checkSourceIsNewer(replacedRecord, dating.updated);
     const commands = await validateCommandFields(
       call,
       input,
@@ -206,13 +237,18 @@ export const rememberOperation = defineOperation({
       status: status?.toLowerCase(),
       supersedes: replaced && recordId(replaced),
       ...writerOf(caller),
+      ...unknown && { distilled: unknown },
+      ...dating,
     });
     const result: RememberResult = { ...saved, project: project.id };
+    if (dating) result.source = { id: dating.distilled, at: isoTime(dating.updated) };
+    if (unknown) result.unknownSource = unknown;
     const sharing = saved.outcome !== "proposed" && caller.origin !== "import" &&
       await sharingStatus(call, saved.id);
     if (sharing) result.sharing = sharing;
-    // If the new record is only a proposal, the old one is not superseded yet.
-    if (replaced && recordId(replaced) !== saved.id && saved.outcome !== "proposed") {
+    // If the new record is only a proposal, or stays archived, the old one is not superseded.
+    const isLeftAsItWas = saved.outcome === "proposed" || (dating && saved.outcome === "skipped");
+    if (replaced && recordId(replaced) !== saved.id && !isLeftAsItWas) {
       const superseding = await supersede(call, replaced, saved.id);
       if (superseding) result.superseding = superseding;
     }

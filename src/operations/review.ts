@@ -6,14 +6,21 @@ import { teammateFinder } from "../projects/author.ts";
 import { Failure } from "../system/errors.ts";
 import { removeFile } from "../system/files.ts";
 import { LIMITS } from "../system/limits.ts";
-import { count } from "../system/text.ts";
+import { clipMiddle, count } from "../system/text.ts";
+import { isoTime } from "../system/time.ts";
+import { proseOf } from "../text/messages/pasted.ts";
 import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { conflictCopies } from "../vault/records/conflicts.ts";
 import { editRecord } from "../vault/records/editing.ts";
 import { readRecord } from "../vault/records/files.ts";
 import { listRecords, visibleOwners } from "../vault/records/listing.ts";
 import { editOf, listProposals, type Proposal } from "../vault/records/proposals.ts";
-import { type RecordAddress, recordId } from "../vault/records/record.ts";
+import {
+  type MemoryRecord,
+  type RecordAddress,
+  recordId,
+  repeatsTitle,
+} from "../vault/records/record.ts";
 import { openRecord } from "../vault/records/store.ts";
 import { EDITABLE_FIELDS } from "../vault/records/writing.ts";
 import { describeWriter, diffRecords } from "./record_diff.ts";
@@ -22,11 +29,13 @@ import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { nonEmptyText } from "../system/schemas.ts";
 import { type ReviewItem, reviewItems } from "./review_items.ts";
-import { byTeammate } from "./teammates.ts";
+import { findSource } from "./record_source.ts";
+import { byTeammate, sessionTeammate } from "./teammates.ts";
 
 const MAX_SHOWN = { items: 20, ids: 8, lines: 20 };
-/** Only this many items get a diff, because each diff has to read files. */
-const MAX_DIFFS = 200;
+/** Only this many items get a diff or a source, because each has to read files. */
+const MAX_DETAILED_ITEMS = 200;
+const MAX_SOURCE_BYTES = 1000;
 
 /** For each kind of item: its heading, and the labels of its `fix` and `otherwise` commands. */
 export const REVIEW_HEADINGS: Record<
@@ -35,13 +44,38 @@ export const REVIEW_HEADINGS: Record<
 > = {
   "proposed-edit": ["Proposed edit", "Accept", "Reject"],
   "conflict": ["Sync conflict", "Keep the first", "Take the other"],
+  "distilled": ["Distilled", "Keep", "Drop"],
   "duplicate": ["Duplicates", "Keep the first", "Keep all"],
   "stale": ["Stale", "Archive", "Keep"],
 };
 
-function formatItem(
-  { kind, ids, detail, diff = [], fix, otherwise, teammate }: ReviewItem,
-): string {
+/** Returns the lines that show a distilled record's text, followed by the words of its source. */
+export function distilledLines({ title, body = "", source }: ReviewItem): string[] {
+  return [
+    `Record: ${oneLine(repeatsTitle({ title, body }) ? body : `${title}: ${body}`, 1000)}`,
+    source
+      ? `Source, ${source.at.slice(0, 10)}: "${source.text}" [${oneLine(source.id, 400)}]`
+      : "Source: not stored here",
+  ];
+}
+
+/** Adds a distilled record's text, and the words of its source, to the record's item. */
+async function addSource(call: Call, item: ReviewItem, record: MemoryRecord): Promise<void> {
+  item.body = record.body;
+  const source = findSource(call, record.distilled ?? "");
+  if (!source) return;
+  const { entry, words, text } = source.message;
+  item.source = {
+    id: source.id,
+    at: isoTime(entry.at),
+    text: clipMiddle(oneLine(words && proseOf(words) || text, 20_000), MAX_SOURCE_BYTES),
+  };
+  item.teammate = await sessionTeammate(call, source.session);
+}
+
+function formatItem(item: ReviewItem): string {
+  const { kind, ids, detail, fix, otherwise, teammate } = item;
+  const diff = kind === "distilled" ? distilledLines(item) : item.diff ?? [];
   const [heading, fixLabel, otherwiseLabel] = REVIEW_HEADINGS[kind];
   const more = ids.length > MAX_SHOWN.ids ? ` and ${ids.length - MAX_SHOWN.ids} more` : "";
   return [
@@ -66,10 +100,8 @@ export const reviewOperation = defineOperation({
     const { context: { env }, project } = call;
     const { records } = await listRecords(call.context, project.id);
     const items = await reviewItems(call, records);
-    const itemsWithDiff = items.filter(({ kind }) =>
-      kind === "proposed-edit" || kind === "conflict"
-    );
-    if (itemsWithDiff.length === 0) return { items };
+    const detailedItems = items.filter(({ kind }) => kind !== "duplicate" && kind !== "stale");
+    if (detailedItems.length === 0) return { items };
     const proposals = await listProposals(env, visibleOwners(call.context, project.id));
     const addresses = new Map(records.map((record) => [recordId(record), record]));
     const teammateOf = teammateFinder(call.context, project);
@@ -77,8 +109,12 @@ export const reviewOperation = defineOperation({
       const address = addresses.get(id);
       return address && readRecord(env, address);
     };
-    for (const item of itemsWithDiff.slice(0, MAX_DIFFS)) {
+    for (const item of detailedItems.slice(0, MAX_DETAILED_ITEMS)) {
       const before = await readById(item.ids[0]);
+      if (item.kind === "distilled") {
+        if (before) await addSource(call, item, before);
+        continue;
+      }
       const edit = proposals.find(({ id }) => id === item.proposal)?.edit;
       const after = before && edit ? { ...before, ...edit } : await readById(item.ids[1]);
       if (!before || !after) continue;

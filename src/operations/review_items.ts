@@ -1,8 +1,9 @@
 /**
- * Finds what needs a person's review: proposed edits, sync conflicts, duplicates and stale records.
- * It works from the record listing, and never reads or compares the record files.
+ * Finds what needs a person's review: proposed edits, sync conflicts, distilled records, duplicates
+ * and stale records. It works from the record listing, and never reads or compares the record files.
  */
 import { GLOBAL } from "../home/layout.ts";
+import { teammateFinder } from "../projects/author.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import { groupSimilar } from "../search/similar.ts";
 import { pasteableCommand } from "../system/quoting.ts";
@@ -23,7 +24,7 @@ import { describeWriter } from "./record_diff.ts";
 import type { Call } from "./operation.ts";
 
 export interface ReviewItem {
-  kind: "stale" | "duplicate" | "conflict" | "proposed-edit";
+  kind: "stale" | "duplicate" | "conflict" | "proposed-edit" | "distilled";
   /** The main record, followed by its duplicates or its conflict copy. */
   ids: string[];
   /** The command that resolves the item in the suggested way. */
@@ -38,6 +39,10 @@ export interface ReviewItem {
   diff?: string[];
   /** The teammates who wrote text that `diff` shows. */
   teammate?: string;
+  /** The text of a distilled record. */
+  body?: string;
+  /** The message that a record was distilled from. Absent if the message is not stored here. */
+  source?: { id: string; at: string; text: string };
 }
 
 /** Builds a `carryover` command line with these arguments, for the project under review. */
@@ -104,6 +109,24 @@ function staleItem(buildCommand: CommandBuilder, record: RecordSummary): ReviewI
   };
 }
 
+function distilledItem(buildCommand: CommandBuilder, record: RecordSummary): ReviewItem {
+  return {
+    kind: "distilled",
+    ids: [recordId(record)],
+    fix: buildCommand("review", "--keep", recordId(record)),
+    otherwise: buildCommand("forget", recordId(record), "--reason", "dropped"),
+    title: record.title,
+    detail: `an agent distilled it from a session${
+      record.stale ? `, and no file matches ${record.paths.join(", ")}` : ""
+    }`,
+  };
+}
+
+/** Whether an agent distilled the record, and no person has kept or rewritten the record since. */
+const awaitsReview = (
+  { distilled, origin, keep }: Pick<RecordSummary, "distilled" | "origin" | "keep">,
+): boolean => !!distilled && origin === "agent" && !keep;
+
 /**
  * Sorts the record most worth keeping first. The criteria, in order: protected, more severe,
  * shared, global, written by a person, newer.
@@ -140,7 +163,7 @@ async function duplicateItems(
 }
 
 /**
- * Returns the items, most urgent first. A conflicting or stale record is not listed as a duplicate.
+ * Returns the items, most urgent first. A conflicting, distilled or stale record is listed once.
  */
 export async function reviewItems(
   { context, project }: Pick<Call, "context" | "project">,
@@ -162,11 +185,19 @@ export async function reviewItems(
     records.filter((record) => isOpen(record.status) && !inConflict.has(record)),
     locatorFor(context, project),
   );
+  const teammateOf = teammateFinder(context, project);
+  const distilled = new Set<RecordSummary>();
+  // Teammates review what their own agents distilled.
+  for (const record of openRecords.filter(awaitsReview).sort(byKeepPriority)) {
+    if (!await teammateOf(record.author)) distilled.add(record);
+  }
+  const others = openRecords.filter((record) => !distilled.has(record));
   return [
     ...proposed,
     ...conflicts.map(({ original, copy }) => conflictItem(buildCommand, original, copy)),
-    ...await duplicateItems(buildCommand, openRecords.filter((record) => !record.stale)),
-    ...openRecords.filter((record) => record.stale).sort(byKeepPriority).map((record) =>
+    ...[...distilled].map((record) => distilledItem(buildCommand, record)),
+    ...await duplicateItems(buildCommand, others.filter((record) => !record.stale)),
+    ...others.filter((record) => record.stale).sort(byKeepPriority).map((record) =>
       staleItem(buildCommand, record)
     ),
   ];

@@ -31,6 +31,8 @@ const TAKES_BACK = new RegExp(
   "i",
 );
 
+export const takesBack = (text: string): boolean => TAKES_BACK.test(text.slice(0, 300));
+
 /** Matches words with which an agent reports that it took something back. */
 const TOOK_BACK = /\b(?:replaced|reverted|removed|dropped|switched|rolled back|undid|undone)\b/i;
 
@@ -78,7 +80,7 @@ export interface LaterWords {
 }
 
 function statementOf(text: string): Statement {
-  return { text, terms: new Set(termsIn(text)), takesBack: TAKES_BACK.test(text.slice(0, 300)) };
+  return { text, terms: new Set(termsIn(text)), takesBack: takesBack(text) };
 }
 
 function objectionsIn(prose: string): Statement[] {
@@ -209,7 +211,10 @@ export function laterWordsFinder(
  * Picks up to `count` of the ranked words, in the order of events. A reversal may itself have been
  * reversed, so the latest words are kept unless they are far less telling than the best.
  */
-export function bestAndLatest(ranked: LaterWords[], count: number): LaterWords[] {
+export function bestAndLatest<Words extends Pick<LaterWords, "index" | "score" | "takesBack">>(
+  ranked: Words[],
+  count: number,
+): Words[] {
   const bestScore = ranked[0]?.score ?? 0;
   const latest = ranked.filter(({ score, takesBack }) =>
     score >= bestScore * (takesBack ? 0.3 : 0.6)

@@ -32,17 +32,24 @@ export const sentencesOf = (text: string): string[] => text.split(/(?<=[.!?])\s+
 
 let everydayTerms: Set<string> | undefined;
 
+/** Whether a term occurs in requests on any subject. */
+export function isEverydayTerm(term: string): boolean {
+  if (!everydayTerms) {
+    const subjects = termsOf(POSSIBLE_SUBJECTS);
+    everydayTerms = new Set(
+      termsOf(`${EVERYDAY_WORDS} ${TASK_VERBS} ${STOP_WORDS.replace(/\S*[^ -~\s]\S*/g, "")}`)
+        .filter((term) => !subjects.includes(term)),
+    );
+  }
+  return everydayTerms.has(term) || /^(?:\d{1,2}|[a-z])$/.test(term);
+}
+
 /**
  * Returns a function that tells how well a term identifies a subject in this session, from near 0
  * for an everyday word to 1 for a word of only one or two exchanges. A word of every exchange
  * keeps some weight, because "drop Redis" matters in a session that is all about Redis.
  */
 export function termWeigher(exchangeTerms: string[][]): (term: string) => number {
-  const subjects = termsOf(POSSIBLE_SUBJECTS);
-  const everyday = everydayTerms ??= new Set(
-    termsOf(`${EVERYDAY_WORDS} ${TASK_VERBS} ${STOP_WORDS.replace(/\S*[^ -~\s]\S*/g, "")}`)
-      .filter((term) => !subjects.includes(term)),
-  );
   const exchanges = new Map<string, number>();
   for (const terms of exchangeTerms) {
     for (const term of new Set(terms)) {
@@ -51,8 +58,7 @@ export function termWeigher(exchangeTerms: string[][]): (term: string) => number
   }
   return (term) => {
     const share = Math.max(0, (exchanges.get(term) ?? 0) - 2) / (exchangeTerms.length + 2);
-    const isEveryday = everyday.has(term) || /^(?:\d{1,2}|[a-z])$/.test(term);
-    return (isEveryday ? EVERYDAY_WEIGHT : 1) * Math.max(0.5, 1 - share);
+    return (isEverydayTerm(term) ? EVERYDAY_WEIGHT : 1) * Math.max(0.5, 1 - share);
   };
 }
 

@@ -229,13 +229,14 @@ function diffView(lines) {
   return lines.length > SHOWN.lines ? clamped(diff) : diff;
 }
 
-function reviewItem({ kind, ids, detail, diff, fix, otherwise }) {
+function reviewItem({ kind, ids, detail, diff, source, fix, otherwise }) {
   const [label, first, second] = data.reviewHeadings[kind];
   const [subject, ...others] = ids;
   const rest = others.length - SHOWN.ids;
   return reviewRow(label, "warn", linkTo(subject), detail.replace(/^./, (c) => c.toUpperCase()), [
     kind === "duplicate" &&
     bullets([...others.slice(0, SHOWN.ids).map(linkTo), ...rest > 0 ? [`and ${rest} more`] : []]),
+    source && quiet(`Source, ${source.at.slice(0, 10)}: “${source.text}”`),
     diff?.length > 0 && diffView(diff),
     choices([first, fix], [second, otherwise]),
   ]);

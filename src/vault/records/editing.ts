@@ -92,6 +92,8 @@ export function editRecord(
     let after = { ...before, ...edit, updated: context.env.now() };
     const fields = changedFields(before, after);
     if (fields.length === 0) return { id: before.id, outcome: "skipped" };
+    // A person who keeps a distilled record confirms the words of its source, and of that date.
+    if (before.distilled && fields.join() === "keep") after.updated = before.updated;
     if (!from && titleKey(after.title) !== titleKey(before.title)) {
       await freeAddress(context, address.owner, address.kind, after.title);
     }

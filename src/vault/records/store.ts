@@ -4,6 +4,7 @@ import { prepareVault } from "../../home/format.ts";
 import { describeError, Failure } from "../../system/errors.ts";
 import { exists, removeFile } from "../../system/files.ts";
 import { sha256Hex } from "../../system/hash.ts";
+import { isoTime } from "../../system/time.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
 import type { RecordChange } from "./history.ts";
@@ -122,6 +123,25 @@ export async function replaceRecord(
   return { id, outcome: "updated" };
 }
 
+/**
+ * Throws unless words from the time `sourceAt` may replace a record. They may not if the record was
+ * saved, changed or archived later.
+ */
+export function checkSourceIsNewer(record: MemoryRecord, sourceAt: number): void {
+  if (record.updated <= sourceAt) return;
+  const [changed, said] = [record.updated, sourceAt].map((at) => isoTime(at).slice(0, 16));
+  throw refusedSource(
+    `${record.id} (${record.status}, ${changed}) is newer than the source (${said})`,
+  );
+}
+
+const refusedSource = (reason: string): Failure =>
+  new Failure(
+    "REFUSED",
+    `${reason}, so nothing was saved. If the user wants this text today, save it with no source, ` +
+      'and with no "Source:" in the body',
+  );
+
 /** Adds a record, or updates the one of the same kind and title. */
 export function saveRecord(
   context: Context,
@@ -142,6 +162,12 @@ export function saveRecord(
       return { id, outcome: "skipped" };
     }
     const updated = draft.updated ?? context.env.now();
+    if (draft.distilled) {
+      if (!old && exists(tombstone)) throw refusedSource(`${id} was purged`);
+      const isSettled = old && (old.updated > updated || old.keep);
+      if (isSettled && old.body === draft.body) return { id, outcome: "skipped" };
+      if (old) checkSourceIsNewer(old, updated);
+    }
     removeFile(tombstone);
     const record: MemoryRecord = {
       id,
@@ -164,7 +190,9 @@ export function saveRecord(
       agent: draft.agent,
       author: draft.author,
       supersedes: draft.supersedes ?? old?.supersedes,
-      keep: old?.keep,
+      // A newly distilled text needs a new review.
+      keep: draft.distilled ? undefined : old?.keep,
+      distilled: draft.distilled ?? old?.distilled,
       shared: draft.shared ?? old?.shared,
       visitor: old?.visitor,
       body: draft.body ?? old?.body ?? "",

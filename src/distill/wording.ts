@@ -1,0 +1,69 @@
+/** Reads the wording of the user's sentences: their subject, and whether they state a wish. */
+import { isEverydayTerm, termsIn } from "../provenance/message_subject.ts";
+import { termsOf } from "../search/terms.ts";
+
+/** Wording that suggests a permanent rule, in several languages. */
+const RULE_WORDING =
+  /\b(?:never(?! ?mind)|always|from now on|in (?:the )?future|going forward|every ?time|each time|whenever|remember(?: to| that|[:,])|keep in mind|don['’]?t forget|convention|as a rule|we (?:use|only|don['’]?t use|do not use)|i (?:told you|prefer|(?:\w+ )?value|hate)|stop \w+ing|no longer (?:use|want)|immer|niemals|nie|toujours|jamais|siempre|nunca|sempre)\b|всегда|никогда|总是|永远|以后|必ず|今後|항상/i;
+/** Matches a rule's wording where it describes what happens: "it always fails", "is never set". */
+const DESCRIPTION =
+  /\b(?:(?:is|are|was|were|it['’]s) (?:always|never)|(?:always|never) \w+(?:[^su\W]s|[^e\W]ed))\b/gi;
+
+export const soundsLikeRule = (text: string): boolean =>
+  RULE_WORDING.test(text.replace(DESCRIPTION, ""));
+
+const POLITE_OPENING =
+  /^(?:(?:ok(?:ay)?|yes|yeah|great|good|nice|thanks|so|and|but|also|then|now|oh|hmm+|please|actually|just|again|i think)\b[\s,.!]*)+/i;
+
+export const withoutPoliteOpening = (text: string): string => text.replace(POLITE_OPENING, "");
+
+/** Whether a sentence asks for information. "Can you add a test?" asks for work. */
+export function asksForInformation(sentence: string): boolean {
+  const opening = withoutPoliteOpening(sentence);
+  if (/^(?:(?:can|could|would|will) (?:you|we)|why (?:not|don['’]?t))\b/i.test(opening)) {
+    return false;
+  }
+  return /[?？]\s*$/.test(opening) ||
+    /^(?:why|what|how|where|which|who|is|are|was|does|did|do (?:we|you|i))\b/i.test(opening);
+}
+
+export const isNegative = (text: string): boolean =>
+  /\b(?:no|not|never|stop|avoid|without|instead|dont)\b|n['’]t\b/i.test(text);
+
+/** Words that only make a request polite, urgent or lasting. */
+const FILLER =
+  `ok okay yes yeah great good nice thanks let lets need want like make sure go ahead now
+  still well think always never dont remember forget ensure must time every afterwards maybe actually
+  get thing something one way try stop instead avoid without fully properly feel free`;
+let fillerTerms: Set<string> | undefined;
+
+/** How much an everyday word such as "run" counts, where any other word counts 1. */
+const EVERYDAY_WEIGHT = 0.35;
+
+/** Terms, each with how much it says about the subject. */
+export type WeightedTerms = Map<string, number>;
+
+/** Returns a text's terms. A tool and its verb give one term: "linter" and "lint". */
+export function subjectTerms(text: string): WeightedTerms {
+  const filler = fillerTerms ??= new Set(termsOf(FILLER));
+  const withoutPaths = text.replace(/https?:\/\/\S+/g, "").replace(
+    /(?<!\S)\S*\/(?=[\w-]+\.\w)/g,
+    "",
+  ).replace(/(?<=\w)\.[a-z]{2,4}\b/g, "");
+  return new Map(
+    termsIn(withoutPaths).filter((term) => !filler.has(term) && !/^\d+$/.test(term)).map((term) =>
+      isEverydayTerm(term)
+        ? [term, EVERYDAY_WEIGHT]
+        : [term.replace(/(?<=\w{3})(\w)\1?er$/, "$1"), 1]
+    ),
+  );
+}
+
+export function totalWeight(terms: WeightedTerms, within: WeightedTerms = terms): number {
+  let total = 0;
+  for (const [term, weight] of terms) if (within.has(term)) total += weight;
+  return total;
+}
+
+export const distinctiveTerms = (terms: WeightedTerms): string[] =>
+  [...terms].flatMap(([term, weight]) => weight > EVERYDAY_WEIGHT ? term : []);
