@@ -25,15 +25,17 @@ const MAX_REQUEST_BYTES = 300;
 /** Some hosts write a mention of a file as a link. */
 const MARKDOWN_LINK = /\[([^\]\n]{1,200})\]\([^)\s]{1,300}\)/g;
 
-/** The terms of requests that only move work along: to commit, to merge, to follow a plan. */
-const ROUTINE_TERMS = new Set(
-  classifyMessage(
-    `commit push pushed pull request pr prs raise open draft merge merged merging rebase branch main
-    master origin remote conflicts resolve existing changes change failing failed failure fail ci
-    actions attached logs check checks test tests lint verify run plan proposed following full
-    findings comments feedback address suggestions apply changeset git github latest`,
-  ).terms,
-);
+/** The words of requests that only move work along: to commit, to merge, to follow a plan. */
+const ROUTINE_WORDS =
+  `commit push pushed pull request pr prs raise open draft merge merged merging rebase branch main
+  master origin remote conflicts resolve existing changes change failing failed failure fail ci
+  actions attached logs check checks test tests lint verify run plan proposed following full
+  findings comments feedback address suggestions apply changeset git github latest`;
+/** Built on first use: in the bundle, this module may be evaluated before the classifier's. */
+let routineTerms: Set<string> | undefined;
+
+const isRoutineTerm = (term: string): boolean =>
+  (routineTerms ??= new Set(classifyMessage(ROUTINE_WORDS).terms)).has(term);
 
 /**
  * Returns the request in a message, or undefined for a shell command or an answer to a question.
@@ -54,7 +56,7 @@ export function readRequest(
   const isCommand = via === "command" || entry.type === "skill";
   const { grade, terms, resumes, isCorrection, isQuestion, startsTask, changesTopic } =
     classifyMessage(isCommand ? prose.replace(/^\S+/, "") : prose);
-  const subject = terms.filter((term) => !ROUTINE_TERMS.has(term));
+  const subject = terms.filter((term) => !isRoutineTerm(term));
   const isRoutine = subject.length < Math.min(2, terms.length);
   const kinds = {
     plan,
