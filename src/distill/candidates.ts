@@ -3,7 +3,6 @@
  * candidates. A model or a person decides which to save.
  */
 import { takesBack } from "../provenance/later_words.ts";
-import { groupByKeys } from "../system/collections.ts";
 import { DAY } from "../system/time.ts";
 import { classifyMessage } from "../text/messages/classify.ts";
 import type { FailedRun, History, Occurrence, Remark } from "./history.ts";
@@ -11,12 +10,15 @@ import type { Progress } from "./progress.ts";
 import {
   countSessions,
   MIN_SESSIONS_OF_REPEAT,
+  type RepeatedRequest,
   repeatedRequests,
   type Request,
 } from "./repeated_requests.ts";
 import {
   asksForInformation,
+  distinctiveTerms,
   isNegative,
+  isProhibition,
   soundsLikeRule,
   subjectTerms,
   type WeightedTerms,
@@ -53,7 +55,7 @@ export interface FailureCandidate extends CandidateBase {
 export type Candidate = WordsCandidate | FailureCandidate;
 
 const DECISION_WORDING =
-  /\b(?:go with|(?:stick|stay) (?:to|with)|(?:we|i)(?:['’]ve| have)? decided|settled? on|let'?s (?:use|keep|drop|not)|we(?:'ll| will) (?:use|keep))\b/i;
+  /\b(?:go with|(?:stick|stay) (?:to|with)|(?:we|i)(?:['’]ve| have)? decided|settled? on|let'?s (?:use|keep|drop|not)|we(?:'ll| will) (?:use|keep)|we(?:['’]ve| have)? (?:switched|moved|dropped)|changed my mind)\b/i;
 /**
  * Matches "instead of" or "rather than" in a message of up to 200 characters. In a longer message
  * these words are more often from a pasted review than the user's decision.
@@ -62,29 +64,58 @@ const CONTRAST_WORDING = /^(?=[^]{0,200}$)[^]*\b(?:instead of|rather than)\b/i;
 /** Matches the wording of corrections that nearly always concern only the task at hand. */
 const TASK_TALK =
   /\b(?:should|without|wrong|i (?:don['’]?t|do not) (?:\w+ )?(?:see|know|understand|get)|i meant?)\b/gi;
+/** Matches words that tie a message to the moment. */
+const FOR_THE_MOMENT =
+  /\b(?:for now|right now|this time|just yet|for the moment|this (?:pr|branch|session))\b/i;
+/** Matches a question about what the agent is to do next, and an answer that only steers the agent. */
+const NEXT_STEP = /\b(?:i|me|next|proceed|now|how do you want|do you want to (?:do|run))\b/i;
+const BARE_ANSWER = /^(?:yes|no|done|next|skip|all|both)\b.{0,30}$/i;
+/** Matches a compiler's, a linter's or a test's complaint about the code being written. */
+const FAULT_IN_CODE = /\.\w+[:(]\d+[:,]\d+|\bexpect\(|\bassert/i;
 /** A longer message is a specification, so only single sentences of the message can be rules. */
 const MAX_RULE_CHARS = 500;
+const MIN_WEIGHT = 0.7;
 /** The age at which a candidate has lost half of the weight that it gets for being recent. */
 const RECENCY_HALF_LIFE_MS = 30 * DAY;
 
 type Nomination = Pick<WordsCandidate, "kind" | "text" | "weight">;
 
-function nominate({ text: words, sentences, via, question, opensSession }: Remark) {
+function nominateAnswer(question: string, text: string): Nomination | undefined {
+  if (soundsLikeRule(text)) return { kind: "decision", text, weight: 2.5 };
+  const { terms } = classifyMessage(text);
+  // The agent's options are short. A longer answer is in the user's own words.
+  if (terms.length > 5) return { kind: "decision", text, weight: 1.5 };
+  const isChoice = terms.length > 0 && !NEXT_STEP.test(question) && !BARE_ANSWER.test(text);
+  return isChoice ? { kind: "decision", text, weight: 1 } : undefined;
+}
+
+function nominate(
+  { text: words, sentences, via, question, opensSession }: Remark,
+): Nomination | undefined {
+  if (question) return nominateAnswer(question, words);
+  const statements = sentences.filter((sentence) => !asksForInformation(sentence));
+  const rules = statements.filter(soundsLikeRule);
   const isLong = words.length > MAX_RULE_CHARS;
-  const text = isLong ? sentences.filter(soundsLikeRule).join(" … ") : words;
-  const statements = isLong ? text : sentences.filter((one) => !asksForInformation(one)).join(" ");
-  const { terms } = classifyMessage(statements);
-  const as = (kind: Nomination["kind"], weight: number): Nomination => ({ kind, text, weight });
-  if (question) {
-    return terms.length > 0 ? as("decision", soundsLikeRule(text) ? 2.5 : 1) : undefined;
-  }
-  if (terms.length < 2) return undefined;
-  const { isCorrection } = classifyMessage(withoutPoliteOpening(statements).replace(TASK_TALK, ""));
-  const corrects = (isCorrection && !opensSession) || via === "refusal";
-  if (soundsLikeRule(statements)) return as("rule", 2.5 + Number(corrects) - 1.5 * Number(isLong));
-  if (DECISION_WORDING.test(statements)) return as("decision", 2);
-  if (CONTRAST_WORDING.test(statements)) return as("decision", 1.5);
-  return corrects ? as("rule", isNegative(statements) ? 1.5 : 1) : undefined;
+  const stated = (isLong ? rules : statements).join(" ");
+  if (subjectTerms(stated).size === 0 || classifyMessage(stated).terms.length < 2) return undefined;
+  const { isCorrection } = classifyMessage(withoutPoliteOpening(stated).replace(TASK_TALK, ""));
+  const corrects = (isCorrection && (!opensSession || isProhibition(stated))) || via === "refusal";
+  // A lasting rule tends to be brief, and to stand without the conversation around it.
+  const specificity = stated.length / MAX_RULE_CHARS + Number(FOR_THE_MOMENT.test(stated)) +
+    0.3 * Number(/\b(?:this|that|these|those|it)\b/i.test(stated));
+  const as = (kind: Nomination["kind"], weight: number): Nomination | undefined =>
+    weight - specificity >= MIN_WEIGHT
+      // The quote of a message that will be clipped is narrowed to the rules.
+      ? {
+        kind,
+        text: rules.length > 0 && words.length > 300 ? rules.join(" … ") : words,
+        weight: weight - specificity,
+      }
+      : undefined;
+  if (rules.length > 0) return as("rule", 3 + Number(corrects) / 2 - Number(isLong) / 2);
+  if (DECISION_WORDING.test(stated)) return as("decision", 2.2);
+  if (CONTRAST_WORDING.test(stated)) return as("decision", 1.7);
+  return corrects ? as("rule", isNegative(stated) || via === "refusal" ? 1.6 : 1.1) : undefined;
 }
 
 function spanOf(occurrences: Occurrence[]): Pick<CandidateBase, "sessions" | "firstAt"> {
@@ -119,16 +150,17 @@ function statedCandidates(remarks: Remark[]): WordsCandidate[] {
   });
 }
 
-function repeatedCandidate(requests: Request[]): WordsCandidate {
+function repeatedCandidate({ requests, terms, purity }: RepeatedRequest): WordsCandidate {
   const { remark, sentence } = requests.at(-1) as Request;
   const span = spanOf(requests.map(({ remark }) => remark));
   const wordings = new Map(requests.map(({ sentence }) => [sentence.toLowerCase(), sentence]));
   const days = new Set(requests.map(({ remark }) => Math.floor(remark.at / DAY))).size;
-  const uses = groupByKeys(requests, ({ terms }) => [...terms.keys()]);
-  const isCommon = (term: string): boolean => (uses.get(term)?.length ?? 0) >= requests.length / 2;
   // A button's prompt recurs in one wording, and a batch of like tasks recurs on one day.
-  const weight = Math.log2(Math.min(span.sessions, wordings.size + 1)) + Math.log2(days) / 2 +
-    2 * Number(requests.some(({ sentence }) => soundsLikeRule(sentence)));
+  const occasions = Math.min(span.sessions, wordings.size + 1, 2 * days);
+  const rules = requests.filter(({ sentence }) => soundsLikeRule(sentence) || isNegative(sentence));
+  // A request in everyday words, such as to push a branch, is a routine step.
+  const weight = Math.sqrt(purity) * Math.log2(occasions) + 2 * rules.length / requests.length +
+    Number(distinctiveTerms(terms).length > 0);
   wordings.delete(sentence.toLowerCase());
   return {
     kind: "repeated",
@@ -137,7 +169,7 @@ function repeatedCandidate(requests: Request[]): WordsCandidate {
     weight,
     remark,
     text: sentence,
-    terms: new Map(requests.flatMap(({ terms }) => [...terms]).filter(([term]) => isCommon(term))),
+    terms,
     otherWordings: [...wordings.values()].sort((a, b) => a.length - b.length),
   };
 }
@@ -148,7 +180,7 @@ function failureCandidates(failures: FailedRun[]): FailureCandidate[] {
     const span = spanOf(runs);
     const keys = runs.map(({ source }) => source);
     const run = runs.at(-1) as FailedRun;
-    return span.sessions > 1
+    return span.sessions > 1 && !FAULT_IN_CODE.test(run.error)
       ? { kind: "failure", ...span, keys, run, weight: Math.log2(span.sessions) }
       : [];
   });
@@ -178,12 +210,13 @@ export function findCandidates(
   const candidates: Candidate[] = [];
   /** The sentences that a repeated request stands for, by the id of their message. */
   const covered = new Map<string, string[]>();
-  for (const requests of repeatedRequests(remarks)) {
+  for (const group of repeatedRequests(remarks)) {
+    const { requests } = group;
     const open = afterLastCited(requests, ({ remark }) => isCited(remark))
       .filter(({ key }) => !retired.has(key));
     const isOffered = countSessions(open) >= MIN_SESSIONS_OF_REPEAT &&
       open.some(({ remark }) => !wasReadEarlier(remark));
-    if (isOffered) candidates.push(repeatedCandidate(requests));
+    if (isOffered) candidates.push(repeatedCandidate(group));
     for (const request of requests) {
       const { remark: { source }, sentence } = request;
       // A new sentence in the words of a settled request may withdraw the request.

@@ -16,7 +16,7 @@ import { candidateText, type Evidence, shortCandidateText } from "./candidate_te
 import { type Candidate, findCandidates } from "./candidates.ts";
 import { followUpFinder } from "./follow_ups.ts";
 import { type History, readHistory, readMessages } from "./history.ts";
-import { filesNamedIn, missingFilesBytes } from "./named_files.ts";
+import { missingNamesBytes, type Names, namesIn } from "./missing_names.ts";
 import { countSessionsOfKeys, readProgress, saveRun } from "./progress.ts";
 import { distinctiveTerms, subjectTerms, totalWeight, type WeightedTerms } from "./wording.ts";
 
@@ -25,10 +25,10 @@ const closingInstructions = (project: string): string =>
   `</carryover-memory>
 Save what will still hold in a month with carryover's remember: five records at most, and none is \
 fine. Use preference for how the user wants work done, decision for a choice and its reason, trap \
-for a failure that still recurs. Skip one-off tasks, details of code that will change, and what a \
-record says already. The last word counts: skip whatever a "later" line takes back or changes. Say \
-no more than the user did, and give the [id] as source (--source); get with an id shows the \
-conversation. Then run: ${pasteableCommand(["distill", "--done"], project)}`;
+for a failure that still recurs. Skip one-off tasks, details of code, and what a record says already. \
+The last word counts: skip what a "later" line takes back, and check that a file or command still \
+exists. Say no more than the user did, and give the [id] as source (--source); get with an id shows \
+the conversation. Then run: ${pasteableCommand(["distill", "--done"], project)}`;
 
 /** Each section's heading, and its share of the bytes as long as the others have candidates too. */
 const SECTIONS: Record<Candidate["kind"], [heading: string, share: number]> = {
@@ -50,8 +50,8 @@ export interface Distillation {
   /** The numbers of candidates that are shown, and that wait for the next run. */
   shown: number;
   leftOut: number;
-  /** The files that the user's words name. */
-  files?: string[];
+  /** The files and identifiers that the user's words name. */
+  names?: Names;
 }
 
 const bytesOfLines = (lines: string[]): number =>
@@ -194,7 +194,7 @@ export async function composeDistillation(
     return { text: "Nothing to distill.", sessions: 0, shown: 0, leftOut: 0 };
   }
   const closing = closingInstructions(project.id);
-  const bytes = budget - missingFilesBytes(budget) -
+  const bytes = budget - missingNamesBytes(budget) -
     bytesOfLines([HEAD, summaryLine(1e5, 1e5, 1e5, 1e5), closing]);
   const openRecords = records.filter(({ status }) => isOpen(status));
   const listed = await recordLines(context, project, openRecords, bytes * RECORDS_SHARE);
@@ -225,6 +225,6 @@ export async function composeDistillation(
     sessions: sessionsOf(ranked),
     shown,
     leftOut,
-    files: filesNamedIn(candidates.flatMap((one) => one.kind === "failure" ? [] : one.text)),
+    names: namesIn(candidates.flatMap((one) => one.kind === "failure" ? [] : one.text)),
   };
 }

@@ -4,10 +4,15 @@ import { FOCUSED_TERMS } from "../provenance/message_subject.ts";
 import { answerTo, type SessionMessage } from "../provenance/session_messages.ts";
 import { sum } from "../search/query.ts";
 import { groupByKeys } from "../system/collections.ts";
-import { classifyMessage } from "../text/messages/classify.ts";
 import type { WordsCandidate } from "./candidates.ts";
 import type { History, Occurrence, Remark } from "./history.ts";
-import { distinctiveTerms, isNegative, subjectTerms, type WeightedTerms } from "./wording.ts";
+import {
+  asksForInformation,
+  distinctiveTerms,
+  isNegative,
+  subjectTerms,
+  type WeightedTerms,
+} from "./wording.ts";
 
 /** A later message of the user, or a later commit. `text` is the part to quote. */
 export interface FollowUp extends Occurrence {
@@ -40,14 +45,21 @@ const MIN_RARE_TERM_USES = 6;
 /** Matches the subject of a commit that takes something away. */
 const REMOVING_COMMIT = /\b(?:revert|remove|drop|delete|replace|switch|migrate|rename|stop)\b/i;
 
-/** Whether a message objects and names nothing: "no, revert that", "actually, keep it". */
+/** Matches the words with which a short reply takes back, or restores, what was just said. */
+const BARE_OBJECTION = new RegExp(
+  "^(?:no|nope|nah|wait|stop|actually|nein|non|não|nie|нет)(?![^\\s,.!])|不对|違う|" +
+    "\\b(?:revert|undo|roll (?:\\w+ )?back|scrap|scratch that|never ?mind|my mind|second thoughts?|after all|" +
+    "(?:put|change|switch|bring|take) (?:\\w+ )back|(?:go|switch) back(?! to main)|the old (?:way|one)|as it was|" +
+    "(?:forget|ignore|drop|keep|leave|cancel|don['’]?t do) (?:about )?(?:it|that|what i))\\b",
+  "gi",
+);
+
+/** Whether a message objects and names little: "no, revert that", "actually, keep it". */
 function isBareObjection({ text, question }: Remark): boolean {
-  if (question || text.length > MAX_BARE_REPLY_CHARS) return false;
-  const objects = takesBack(text) ||
-    /^(?:nein|non|não|nao|nie|нет)(?![^\s,.!])|不对|違う/i.test(text);
-  const names = distinctiveTerms(subjectTerms(text)).filter((term) => !takesBack(term));
-  const { isQuestion, startsTask } = classifyMessage(text);
-  return objects && !isQuestion && names.length <= (startsTask ? 0 : 1);
+  if (question || text.length > MAX_BARE_REPLY_CHARS || asksForInformation(text)) return false;
+  const rest = text.replace(/^(?:hmm+|oh|ok(?:ay)?|sorry)\b[\s,.]*/i, "");
+  const named = rest.replace(BARE_OBJECTION, "");
+  return named !== rest && distinctiveTerms(subjectTerms(named)).length <= 2;
 }
 
 function statementsOf({ remarks, commits }: History): Statement[] {
@@ -77,6 +89,10 @@ function statementsOf({ remarks, commits }: History): Statement[] {
   return [...sentences, ...removals];
 }
 
+/** Keeps the first of the items that have the same text. */
+const withDistinctTexts = <Item extends { text: string }>(items: Item[]): Item[] =>
+  [...Map.groupBy(items, ({ text }) => text).values()].map(([first]) => first as Item);
+
 /**
  * Returns a function that lists what followed a candidate, in order of time.
  *
@@ -104,9 +120,17 @@ export function followUpFinder(
     finders.set(session, find);
     const remarks = new Map(bySession.get(session)?.map((remark) => [remark.index, remark]));
     // The finder also follows the subject of the agent's answer, which is often the next task.
-    const onSubject = find(index, [...terms.keys()]).filter(({ index, takesBack, text }) =>
-      remarks.has(index) &&
-      (takesBack || distinctiveTerms(subjectTerms(text)).some((term) => terms.has(term)))
+    const next = bySession.get(session)?.find((remark) => remark.index > index);
+    const namedIn = (text = ""): number =>
+      distinctiveTerms(subjectTerms(text)).filter((term) => terms.has(term)).length;
+    const onSubject = find(index, [...terms.keys()]).filter(
+      ({ index, takesBack, text, answer }) => {
+        if (remarks.get(index)?.isDocument !== false) return false;
+        if (namedIn(text) > 0 || (takesBack && index === next?.index)) return true;
+        // "Go with Postgres" names only the new choice, and the answer shows what Postgres replaces.
+        const mayChoose = takesBack || distinctiveTerms(subjectTerms(text)).length > 0;
+        return mayChoose && namedIn(answer?.text.slice(0, 300)) > 0;
+      },
     );
     return bestAndLatest(onSubject, 2).map(({ index, text, needsAnswer, answer }) => ({
       ...remarks.get(index) as Remark,
@@ -142,7 +166,9 @@ export function followUpFinder(
     ).sort((a, b) => b.score - a.score || b.index - a.index);
     const sentences = matches.filter(({ remark }) => remark);
     const commit = matches.filter(({ remark, score }) => !remark && score >= 0.8).slice(0, 1);
-    return [...bestAndLatest(sentences, 2), ...commit].map(({ occurrence, text, remark }) => ({
+    return [...bestAndLatest(withDistinctTexts(sentences), 2), ...commit].map((
+      { occurrence, text, remark },
+    ) => ({
       ...occurrence,
       text,
       isCommit: !remark,

@@ -38,8 +38,6 @@ export interface Remark extends Occurrence {
   /** The agent's question that the message answers. */
   question?: string;
   opensSession: boolean;
-  /** Set if logs or code were taken out. Some of their lines may have passed for sentences. */
-  hasPaste: boolean;
   /** Set for a plan, a specification or a saved prompt, which the user did not type just then. */
   isDocument: boolean;
 }
@@ -61,8 +59,9 @@ export interface History {
 }
 
 const MAX_TYPED_CHARS = 2000;
-/** A message of this length that recurs word for word is a saved prompt. */
+/** A message of this size that recurs with only its numbers changed is a saved prompt. */
 const MIN_TEMPLATE_CHARS = 300;
+const MIN_TEMPLATE_LINES = 3;
 const MIN_TEMPLATE_USES = 3;
 /** An agent never gives the same answer of this length twice. */
 const MIN_UNIQUE_ANSWER_CHARS = 200;
@@ -101,12 +100,23 @@ function copyKeys(messages: SessionMessage[], index: number): string[] {
     .map((trait) => checksum(`${trait} ${text}`));
 }
 
-function markTemplates(remarks: Remark[]): void {
-  const longRemarks = remarks.filter(({ text }) => text.length >= MIN_TEMPLATE_CHARS);
-  const byOpening = Map.groupBy(longRemarks, ({ text }) => text.slice(0, MIN_TEMPLATE_CHARS));
-  for (const uses of byOpening.values()) {
-    if (uses.length >= MIN_TEMPLATE_USES) { for (const use of uses) use.isDocument = true; }
-  }
+/**
+ * Returns the sentences that the user surely wrote. Lines of a pasted log may pass for prose, so of
+ * a message with a paste only the opening and the end count.
+ */
+function ownSentences(prose: string, written: string): string[] {
+  const sentences = sentencesOf(prose.slice(0, MAX_TYPED_CHARS)).map((sentence) => sentence.trim());
+  const hasPaste = prose.length < 0.8 * written.length;
+  return sentences.filter((_, index) => !hasPaste || index < 2 || index === sentences.length - 1);
+}
+
+/** Returns what the uses of one saved prompt have in common, if the text is large enough for one. */
+function templateKey(text: string): string | undefined {
+  const isLarge = text.length >= MIN_TEMPLATE_CHARS ||
+    text.split(/\n+/).length >= MIN_TEMPLATE_LINES;
+  return isLarge
+    ? text.slice(0, 2 * MIN_TEMPLATE_CHARS).replace(/\d+/g, "0").slice(0, MIN_TEMPLATE_CHARS)
+    : undefined;
 }
 
 export async function readHistory(context: Context, project: Project): Promise<History> {
@@ -118,6 +128,7 @@ export async function readHistory(context: Context, project: Project): Promise<H
     ) => [name, readStart(sessionPath(env, project.id, name))]),
   );
   const history: History = { remarks: [], failures: [], commits: [], lastPassed: new Map() };
+  const templateUses = new Map<string, Remark[]>();
   const seen = new Set<string>();
   const isCopy = (keys: string[]): boolean => {
     const isSeen = keys.some((key) => seen.has(key));
@@ -157,23 +168,26 @@ export async function readHistory(context: Context, project: Project): Promise<H
       ) {
         const written = userWrittenText(text);
         const prose = proseOf(written);
-        history.remarks.push({
+        const remark = {
           ...occurrence,
           index,
           text: prose.slice(0, MAX_TYPED_CHARS),
-          sentences: sentencesOf(prose.slice(0, MAX_TYPED_CHARS)),
+          sentences: ownSentences(prose, written),
           via: entry.via,
           question: entry.question,
-          hasPaste: prose.length < 0.8 * written.length,
           opensSession: index === firstRemark,
           isDocument: prose.length > MAX_TYPED_CHARS || PLAN_OPENING.test(words),
-        });
+        };
+        history.remarks.push(remark);
+        const key = templateKey(written);
+        if (key && !templateUses.get(key)?.push(remark)) templateUses.set(key, [remark]);
       }
     }
   }
   for (const list of [history.remarks, history.failures, history.commits]) {
     list.sort((a, b) => a.at - b.at);
   }
-  markTemplates(history.remarks);
+  const templates = [...templateUses.values()].filter(({ length }) => length >= MIN_TEMPLATE_USES);
+  for (const remark of templates.flat()) remark.isDocument = true;
   return history;
 }

@@ -3,11 +3,21 @@ import { isEverydayTerm, termsIn } from "../provenance/message_subject.ts";
 import { termsOf } from "../search/terms.ts";
 
 /** Wording that suggests a permanent rule, in several languages. */
-const RULE_WORDING =
-  /\b(?:never(?! ?mind)|always|from now on|in (?:the )?future|going forward|every ?time|each time|whenever|remember(?: to| that|[:,])|keep in mind|don['’]?t forget|convention|as a rule|we (?:use|only|don['’]?t use|do not use)|i (?:told you|prefer|(?:\w+ )?value|hate)|stop \w+ing|no longer (?:use|want)|immer|niemals|nie|toujours|jamais|siempre|nunca|sempre)\b|всегда|никогда|总是|永远|以后|必ず|今後|항상/i;
-/** Matches a rule's wording where it describes what happens: "it always fails", "is never set". */
-const DESCRIPTION =
-  /\b(?:(?:is|are|was|were|it['’]s) (?:always|never)|(?:always|never) \w+(?:[^su\W]s|[^e\W]ed))\b/gi;
+const RULE_WORDING = new RegExp(
+  "\\b(?:never(?! ?mind)|always|from now on|going forward|every ?time|each time|whenever|" +
+    "remember(?: to| that|(?=[:,]))|keep in mind|don['’]?t (?:forget|ever)|convention is|as a rule|" +
+    "we (?:use|only|don['’]?t use|do not use)|i (?:told you|prefer|(?:\\w+ )?value|hate)|stop \\w+ing|" +
+    "no longer (?:use|want)|immer|niemals|nie|toujours|jamais|siempre|nunca|sempre)\\b|" +
+    "(?:^|[.,;] |\\b(?:you|please) )in (?:the )?future\\b|всегда|никогда|总是|永远|以后|必ず|今後|항상",
+  "i",
+);
+/** Matches a rule's wording where it describes or asks: "it always fails", "can we use a map?". */
+const DESCRIPTION = new RegExp(
+  "\\b(?:(?:is|are|was|were|it|it['’]s|they|has|have) (?:always|never)|" +
+    "(?:always|never) (?:actually |really )?(?:\\w+(?:[^su\\W]s|[^e\\W]ed)|got|saw|been|had)|" +
+    "(?:can|could|should|if|do|when) we (?:use|only))\\b|(?:always|never)(?=[\"'”]|$)",
+  "gi",
+);
 
 export const soundsLikeRule = (text: string): boolean =>
   RULE_WORDING.test(text.replace(DESCRIPTION, ""));
@@ -30,6 +40,11 @@ export function asksForInformation(sentence: string): boolean {
 export const isNegative = (text: string): boolean =>
   /\b(?:no|not|never|stop|avoid|without|instead|dont)\b|n['’]t\b/i.test(text);
 
+export const isProhibition = (text: string): boolean =>
+  /^(?:no (?!need)|(?:don['’]?t|do not|never|stop|avoid) )/i.test(
+    withoutPoliteOpening(text.trim()),
+  );
+
 /** Words that only make a request polite, urgent or lasting. */
 const FILLER =
   `ok okay yes yeah great good nice thanks let lets need want like make sure go ahead now
@@ -43,21 +58,30 @@ const EVERYDAY_WEIGHT = 0.35;
 /** Terms, each with how much it says about the subject. */
 export type WeightedTerms = Map<string, number>;
 
+const withoutAddresses = (text: string): string =>
+  text.replace(/https?:\/\/\S+|(?<=\])\([^\s)]*\)/g, "")
+    .replace(/(?<!\S)\S*\/(?=[\w-]+\.\w)/g, "").replace(/(?<=\w)\.[a-z]{2,4}\b/g, "");
+
 /** Returns a text's terms. A tool and its verb give one term: "linter" and "lint". */
 export function subjectTerms(text: string): WeightedTerms {
   const filler = fillerTerms ??= new Set(termsOf(FILLER));
-  const withoutPaths = text.replace(/https?:\/\/\S+/g, "").replace(
-    /(?<!\S)\S*\/(?=[\w-]+\.\w)/g,
-    "",
-  ).replace(/(?<=\w)\.[a-z]{2,4}\b/g, "");
   return new Map(
-    termsIn(withoutPaths).filter((term) => !filler.has(term) && !/^\d+$/.test(term)).map((term) =>
+    termsIn(withoutAddresses(text)).filter((term) => !filler.has(term) && !/^\d+$/.test(term)).map((
+      term,
+    ) =>
       isEverydayTerm(term)
         ? [term, EVERYDAY_WEIGHT]
         : [term.replace(/(?<=\w{3})(\w)\1?er$/, "$1"), 1]
     ),
   );
 }
+
+/**
+ * Like `subjectTerms`, but a compound name is one term. Two requests that only name the same
+ * `sessionDetailsPanel` would otherwise seem to share four terms.
+ */
+export const wholeWordTerms = (text: string): WeightedTerms =>
+  subjectTerms(withoutAddresses(text).replace(/(?<=\w)[-_:/](?=\w)/g, "").toLowerCase());
 
 export function totalWeight(terms: WeightedTerms, within: WeightedTerms = terms): number {
   let total = 0;

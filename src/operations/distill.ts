@@ -1,6 +1,6 @@
 /** The operations of `distill`: offering candidates for records, and retiring those shown. */
 import { composeDistillation } from "../distill/distill.ts";
-import { withMissingFiles } from "../distill/named_files.ts";
+import { withMissingNames } from "../distill/missing_names.ts";
 import { retireShown } from "../distill/progress.ts";
 import { pasteableCommand } from "../system/quoting.ts";
 import { byteLength, count } from "../system/text.ts";
@@ -19,8 +19,8 @@ export const distillOperation = defineOperation({
     return { ...digest, bytes: byteLength(digest.text), budget };
   },
   async addFromGit({ context, project }, _input, output) {
-    const text = await withMissingFiles(context, project, output);
-    return { ...output, text, bytes: byteLength(text), files: undefined };
+    const text = await withMissingNames(context, project, output);
+    return { ...output, text, bytes: byteLength(text), names: undefined };
   },
   formatText: ({ text }) => text,
 });

@@ -170,7 +170,7 @@ scenario("distill nominates what is new, with its source, inside its budget", as
   const { text } = await story.call("distill");
   includes(
     text,
-    "after: I added a mock.",
+    "in reply to the agent: I added a mock.",
     "Redis",
     "left-pad",
     "Totals are in cents",
@@ -184,7 +184,7 @@ scenario("distill nominates what is new, with its source, inside its budget", as
   includes(await story.text("distill"), "Nothing to distill");
   const rules = Array.from({ length: 40 }, (_, n) => `Always keep ${crypto.randomUUID()} at ${n}`);
   // An old session that arrives late is new too.
-  await story.session([TASK, ...rules], { from: Date.now() - 90 * DAY });
+  await story.session(["Tidy the build", ...rules], { from: Date.now() - 90 * DAY });
   const next = await story.call("distill", { budget: 2000 });
   assert.ok(next.bytes <= 2000 && next.shown > 3 && next.shown + next.leftOut === 40, next.text);
   excludes(next.text, "mock the database");

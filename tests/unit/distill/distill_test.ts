@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { statePath } from "../../../src/home/state.ts";
+import { distillOperation, finishDistillingOperation } from "../../../src/operations/distill.ts";
+import { DAY } from "../../../src/system/time.ts";
+import { steps, storyOf } from "../../support/story.ts";
+import { excludes, includes, read, scenario, write } from "../../support/world.ts";
+
+const { answer } = steps;
+const TASK = "Add CSV export to the invoices page";
+const daysAgo = (days) => ({ from: Date.now() - days * DAY });
+/** The lines of the candidate that has these words. */
+const candidate = (text, words) =>
+  text.split(/\n(?! )/).find((block) => block.split("\n")[0].includes(words)) ?? "";
+const sectionOf = (text, heading) => text.split(/^## /m).find((part) => part.startsWith(heading));
+const rules = (count) =>
+  Array.from({ length: count }, (_, n) => `Always keep widget${n}a under gadget${n}b`);
+const widgetsIn = (text) => [...text.matchAll(/^- "Always keep (widget\d+)/gm)].map(([, id]) => id);
+
+scenario("a candidate comes with what the user said later on its subject", async (world) => {
+  const story = await storyOf(world);
+  await story.session([
+    TASK,
+    answer("Which store?"),
+    "Let's use Redis for the cache",
+    answer("Done."),
+    "run it",
+    answer("Fine."),
+    "no, revert that",
+    answer("Reverted."),
+    "actually, keep it",
+    answer("Restored."),
+  ], daysAgo(30));
+  await story.session([TASK, answer("Ok."), "Always indent with tabs"], daysAgo(29));
+  await story.session(["Drop Redis, a Map is enough", answer("Removed.")], daysAgo(20));
+  await story.session(["Indent with spaces", answer("Ok."), "Paint the logo green"], daysAgo(10));
+  const text = await story.text("distill");
+  assert.match(
+    candidate(text, "use Redis"),
+    /in reply to the agent: Which store\?\n +later, same session: "no, revert that".*\n +later, same session: "actually, keep it".*Restored.\n +later, [\d-]+: "Drop Redis/,
+  );
+  includes(candidate(text, "with tabs"), "28d ago", "Indent with spaces");
+  excludes(text, "logo", "after:");
+});
+
+scenario("a request of three sessions goes first, in whatever words", async (world) => {
+  const story = await storyOf(world);
+  const told = [
+    ["Fix the login redirect, and update the changelog", "No emojis please"],
+    ["The changelog needs an update too", "Don't use emojis"],
+    ["Speed up the search. Then update CHANGELOG.md", "stop putting emojis in commit messages"],
+  ];
+  const template = "Review story 1.\nRead the checklist first.\nReport every finding as JSON.";
+  for (const [index, messages] of told.entries()) {
+    await story.session([
+      ...messages,
+      "continue",
+      "yes",
+      "commit and push",
+      "why is the deploy failing?",
+      "/deploy staging cluster",
+      "TypeError: cannot read properties of undefined",
+      template.replace("1", `${index}`),
+      ...index > 0 ? ["Translate the button labels"] : ["Never mock the database here"],
+    ], daysAgo(9 - index));
+    await story.session(["Summarise the open tickets"], { entrypoint: "sdk-cli" });
+  }
+  // Copies of one message keep its time.
+  const once = daysAgo(3);
+  for (const task of ["Add aaa", "Add bbb", "Add ccc"]) {
+    await story.session([task, "Sort the imports alphabetically"], once);
+  }
+  const text = await story.text("distill");
+  const repeated = sectionOf(text, "Asked for");
+  assert.equal(repeated.match(/^- /gm).length, 2, text);
+  includes(candidate(repeated, "CHANGELOG"), "3 sessions", "needs an update too");
+  includes(candidate(repeated, "emojis"), "3 sessions");
+  assert.ok(text.indexOf("CHANGELOG") < text.indexOf("Never mock"));
+
+  await story.call("distill_done");
+  await story.session(["Please update the changelog"]);
+  includes(await story.text("distill"), "Nothing to distill");
+  await story.session(["Don't update the changelog any more, the release script does"]);
+  includes(await story.text("distill"), "the release script does");
+});
+
+scenario("--done retires only what the last run showed", async (world) => {
+  const story = await storyOf(world);
+  await story.session([TASK, ...rules(14)]);
+  includes(await story.text("distill_done"), "Nothing was retired");
+  assert.equal((await story.call("distill")).shown, 14);
+
+  const first = await story.call("distill", { budget: 2000 });
+  includes(first.text, `${first.leftOut} more will come`);
+  await story.session([TASK, "Always keep widget99a under gadget99b"], daysAgo(400));
+  const { retired, remaining } = await story.call("distill_done");
+  assert.deepEqual([retired, remaining], [first.shown, 14 - first.shown]);
+  assert.equal((await story.call("distill_done")).retired, 0);
+  const second = await story.call("distill");
+  const seen = [...widgetsIn(first.text), ...widgetsIn(second.text)];
+  assert.deepEqual([seen.length, new Set(seen).size], [15, 15]);
+  const { project } = await story.open();
+  excludes(read(statePath(story.env, "distillProgress", project.id, "own")), "widget");
+});
+
+scenario("the smallest budget holds the largest candidate", async (world) => {
+  const story = await storyOf(world);
+  const more = "überaus gründlich ".repeat(12);
+  await story.session([
+    TASK,
+    answer(more),
+    `Always use Redis for the cache in src/gone.ts ${more}`,
+    ...["no, revert that", "actually, keep it", "undo that"].flatMap((
+      text,
+    ) => [answer(more), text]),
+    answer(more),
+  ]);
+  await story.session([`Drop the Redis cache ${more}`]);
+  const { shown, bytes, text } = await story.call("distill", { budget: 2000 });
+  assert.ok(shown === 1 && bytes <= 2000, text);
+  includes(text, "Drop the Redis cache", "Not in the repository now: src/gone.ts");
+});
+
+scenario("each person on a server has their own progress", async (world) => {
+  const story = await storyOf(world);
+  await story.session([TASK, ...rules(2)]);
+  const { context, project } = await story.open();
+  const as = (person, operation, readOnly = false) =>
+    operation.run({
+      context: { ...context, visitor: { person, author: person, readOnly } },
+      project,
+      caller: { origin: "agent" },
+    }, {});
+  await as("first", distillOperation);
+  await as("second", distillOperation, true);
+  assert.equal((await as("second", finishDistillingOperation)).retired, 0);
+  assert.equal((await as("first", finishDistillingOperation)).retired, 2);
+  assert.equal((await as("second", distillOperation)).shown, 2);
+});
+
+scenario("what an earlier release marked as distilled stays retired", async (world) => {
+  const story = await storyOf(world);
+  const { from } = daysAgo(5);
+  const session = await story.session([TASK, ...rules(2)], { from });
+  const { project } = await story.open();
+  const marks = { [session]: [100, from + 2000] };
+  write(statePath(story.env, "oldDistillMarks", project.id), JSON.stringify(marks));
+  assert.deepEqual(widgetsIn(await story.text("distill")), ["widget1"]);
+});
+
+scenario("a candidate points to a like record, and to names that are gone", async (world) => {
+  const story = await storyOf(world);
+  write(`${story.cwd}/package.json`, '{"scripts": {"test:unit": ""}}');
+  await story.remember("preference", "Real database in tests", "Do not mock the database");
+  await story.session([
+    TASK,
+    "Never mock the database",
+    "Always run `test:env` and `test:unit` from package.json",
+  ]);
+  const text = await story.text("distill");
+  includes(
+    candidate(text, "Never mock"),
+    "may be saved already: preference-real-database-in-tests",
+  );
+  includes(text, "Not in the repository now: test:env\n");
+});
