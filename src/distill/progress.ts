@@ -71,7 +71,8 @@ export function readProgress(context: Context, project: string): Progress {
 export async function saveRun(context: Context, project: string, run: Run): Promise<void> {
   const isFirstAndEmpty = run.shown === 0 && !readState(progressPath(context, project));
   if (context.visitor?.readOnly || isFirstAndEmpty) return;
-  await changeProgress(context, project, (progress) => progress.lastRun = run);
+  // `distill` only reads, and so works in a read-only home. A run that is not saved is offered again.
+  await changeProgress(context, project, (progress) => progress.lastRun = run).catch(() => {});
 }
 
 /** Retires the candidates that the last run showed, and postpones the brief's reminder. */
