@@ -64,7 +64,7 @@ export interface MemoryRecord {
   visitor?: string;
   /** The branch and commit at which the title and body were saved. */
   savedOn?: SavedOn;
-  /** Set when the record follows a fact in a host's own memory. See `mirror.ts`. */
+  /** Set when the record follows a fact in a host's own memory. See `mirror/mark.ts`. */
   mirrors?: string;
   /** Set when an agent distilled the record from a session. Holds the id of the source. */
   distilled?: string;
@@ -219,6 +219,13 @@ export function isProtected(record: Protectable): boolean {
 /** A sort order in which a person's critical traps come before whatever agents have saved. */
 export function protectedFirst(a: Protectable, b: Protectable): number {
   return Number(isProtected(b)) - Number(isProtected(a));
+}
+
+/** Whether a record was picked up from a host's own memory, and no person has rewritten it. */
+export function isHostsNote(
+  { mirrors, origin }: Pick<MemoryRecord, "mirrors" | "origin">,
+): boolean {
+  return !!mirrors && origin !== "person";
 }
 
 /** Whether the body only repeats the title, as in a record that was saved as one line. */
