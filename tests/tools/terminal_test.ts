@@ -28,6 +28,22 @@ onBothBuilds("review walks through its items, with a diff and one key each", asy
   includes((await converse(world, "review", [["archive it", null]])).screen, "Settled 0 of 2");
 });
 
+onBothBuilds("one key keeps or drops a distilled record", async (world) => {
+  const memory = inProcess(world, { cwd: await world.repo() });
+  const source = `${await memory.converse("a", ["Never mock the database", "Noted."])}:1`;
+  for (const title of ["First", "Second"]) {
+    const record = { kind: "decision", title, body: "Use the real one", source };
+    await memory.call("remember", record, { origin: "agent", agent: "claude" });
+  }
+  const { screen } = await converse(world, "review", [["drop it", "k"], ["2/2", ""], [
+    "drop it",
+    "d",
+  ]]);
+  includes(screen, "Use the real one", '"Never mock the database"', "Settled 2 of 2");
+  assert.deepEqual((await memory.call("list")).records.map(({ title }) => title), ["First"]);
+  assert.deepEqual((await memory.call("review")).items, []);
+});
+
 onBothBuilds("search colours its matches on a terminal", async (world) => {
   const memory = inProcess(world, { cwd: await world.repo() });
   await memory.converse("a", ["Rename the billing module", "The pangolin test needs it too"]);
