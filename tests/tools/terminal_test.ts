@@ -35,10 +35,7 @@ onBothBuilds("one key keeps or drops a distilled record", async (world) => {
     const record = { kind: "decision", title, body: "Use the real one", source };
     await memory.call("remember", record, { origin: "agent", agent: "claude" });
   }
-  const { screen } = await converse(world, "review", [["drop it", "k"], ["2/2", ""], [
-    "drop it",
-    "d",
-  ]]);
+  const { screen } = await converse(world, "review", [["1/2", "k"], ["2/2", "d"]]);
   includes(screen, "Use the real one", '"Never mock the database"', "Settled 2 of 2");
   assert.deepEqual((await memory.call("list")).records.map(({ title }) => title), ["First"]);
   assert.deepEqual((await memory.call("review")).items, []);
