@@ -163,23 +163,29 @@ const generateHookEntries: esbuild.Plugin = {
   },
 };
 
+/** Returns the modules that commands load with `import()`, except those that are in the core. */
+function modulesOutsideCore({ inputs }: esbuild.Metafile): Set<string> {
+  const importsOf = (path: string, wanted: esbuild.ImportKind): string[] =>
+    (inputs[path]?.imports ?? []).filter(({ kind }) => kind === wanted).map(({ path }) => path);
+  const paths = Object.keys(inputs);
+  const core = new Set(paths.filter((path) => resolve(ROOT, path) === resolve(PROGRAM_MODULE)));
+  for (const path of core) importsOf(path, "import-statement").forEach((next) => core.add(next));
+  const onDemand = paths.flatMap((path) => importsOf(path, "dynamic-import"));
+  return new Set(onDemand.filter((path) => !core.has(path)).map((path) => resolve(ROOT, path)));
+}
+
 /**
- * Prepends an import of `cli/program.ts` to each `import()`ed module. esbuild makes a separate
- * chunk for each distinct set of importers. When every module imports the core, the core is one
- * chunk.
+ * Prepends an import of `cli/program.ts` to each of `modules`. esbuild makes a separate chunk for
+ * each distinct set of importers. When every module imports the core, the core is one chunk. A
+ * module of the core must not get that import, because the cycle would reorder initialisation.
  */
-const keepCoreInOneChunk: esbuild.Plugin = {
+const keepCoreInOneChunk = (modules: Set<string>): esbuild.Plugin => ({
   name: "one-core",
   setup(build): void {
-    const dynamicallyImported = new Set<string>();
-    build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
-      if (kind === "dynamic-import") dynamicallyImported.add(resolve(resolveDir, path));
-      return undefined;
-    });
     build.onLoad(
       { filter: /\.ts$/ },
       ({ path }) =>
-        dynamicallyImported.has(resolve(path))
+        modules.has(resolve(path))
           ? {
             contents: `import ${JSON.stringify(PROGRAM_MODULE)};${Deno.readTextFileSync(path)}`,
             loader: "ts",
@@ -187,7 +193,7 @@ const keepCoreInOneChunk: esbuild.Plugin = {
           : undefined,
     );
   },
-};
+});
 
 /**
  * `release` is compiled with Deno 2, and `compat` with Deno 1.41. `launcher` is the release bundle,
@@ -293,13 +299,17 @@ async function buildParts(outdir: string): Promise<EsbuildResult[]> {
         out: partName(path),
       }));
   }
-  const core = await esbuild.build({
-    ...ESBUILD_OPTIONS,
-    outdir,
-    entryPoints: { [partName(PROGRAM_MODULE)]: PROGRAM_MODULE },
-    splitting: true,
-    plugins: [...plugins, keepCoreInOneChunk],
-  });
+  const buildCommands = (...morePlugins: esbuild.Plugin[]): Promise<EsbuildResult> =>
+    esbuild.build({
+      ...ESBUILD_OPTIONS,
+      outdir,
+      entryPoints: { [partName(PROGRAM_MODULE)]: PROGRAM_MODULE },
+      splitting: true,
+      plugins: [...plugins, ...morePlugins],
+    });
+  // The first build only finds out which module imports which.
+  const { metafile } = await buildCommands();
+  const core = await buildCommands(keepCoreInOneChunk(modulesOutsideCore(metafile)));
   return [...results, core];
 }
 

@@ -28,7 +28,7 @@ import { checkChangeable, recordNotFoundError, resolveRecord } from "./resolve_i
 import type { Call } from "./operation.ts";
 import { defineOperation } from "./user_operation.ts";
 import { nonEmptyText } from "../system/schemas.ts";
-import { type ReviewItem, reviewItems } from "./review_items.ts";
+import { awaitsReview, type ReviewItem, reviewItems } from "./review_items.ts";
 import { findSource } from "./record_source.ts";
 import { byTeammate, sessionTeammate } from "./teammates.ts";
 
@@ -140,6 +140,8 @@ export const reviewOperation = defineOperation({
 interface Resolution {
   id: string;
   outcome: "accepted" | "rejected" | "kept";
+  /** Set if a distilled record was kept. */
+  reviewed?: boolean;
 }
 
 /**
@@ -238,8 +240,11 @@ export const resolveReviewOperation = defineOperation({
         addresses.push(checkChangeable(call, await resolveRecord(call, inputId)));
       }
       for (const address of addresses) {
-        await editRecord(context, address, { keep: true }, { writer, action: "kept" });
-        settled.push({ id: recordId(address), outcome: "kept" });
+        const record = await openRecord(context, address);
+        const reviewed = record && awaitsReview(record) || undefined;
+        const edit = reviewed ? { reviewed } : { keep: true };
+        await editRecord(context, address, edit, { writer, action: "kept" });
+        settled.push({ id: recordId(address), outcome: "kept", reviewed });
       }
       return { settled };
     }
@@ -255,9 +260,9 @@ export const resolveReviewOperation = defineOperation({
     return { settled };
   },
   formatText: ({ settled }) =>
-    settled.map(({ id, outcome }) =>
+    settled.map(({ id, outcome, reviewed }) =>
       outcome === "kept"
-        ? `Kept ${id}: it no longer counts as stale or as a copy`
+        ? `Kept ${id}${reviewed ? "" : ": it no longer counts as stale or as a copy"}`
         : `${outcome === "accepted" ? "Accepted" : "Rejected"} the change: ${id}`
     ).join("\n"),
 });

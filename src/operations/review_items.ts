@@ -123,9 +123,9 @@ function distilledItem(buildCommand: CommandBuilder, record: RecordSummary): Rev
 }
 
 /** Whether an agent distilled the record, and no person has kept or rewritten the record since. */
-const awaitsReview = (
-  { distilled, origin, keep }: Pick<RecordSummary, "distilled" | "origin" | "keep">,
-): boolean => !!distilled && origin === "agent" && !keep;
+export const awaitsReview = (
+  { distilled, origin, reviewed }: Pick<RecordSummary, "distilled" | "origin" | "reviewed">,
+): boolean => !!distilled && origin === "agent" && !reviewed;
 
 /**
  * Sorts the record most worth keeping first. The criteria, in order: protected, more severe,

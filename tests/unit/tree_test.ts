@@ -12,7 +12,7 @@ const LAYERS =
   `main.ts cli view library server mcp doctor operations events import capture guard install
   operations/routing operations/hook_operations.ts operations/permission.ts operations/operation.ts
   operations/envelope_schema.ts
-  events/prefilter hosts sync brief distill provenance lessons handoff search capture/dedupe vault projects
+  events/prefilter hosts sync brief distill mirror provenance lessons handoff search capture/dedupe vault projects
   events/prefilter/invalidate.ts home text system`.split(/\s+/);
 const SOURCES = [...walkFiles(`${ROOT}/src`)];
 

@@ -79,8 +79,8 @@ async function freeAddress(
 }
 
 /**
- * Sets the given fields. The writer becomes the author, unless only `status`, `keep` or `shared`
- * changes.
+ * Sets the given fields. The writer becomes the author, unless only `status`, `keep`,
+ * `reviewed` or `shared` changes.
  */
 export function editRecord(
   context: Context,
@@ -93,11 +93,11 @@ export function editRecord(
     const fields = changedFields(before, after);
     if (fields.length === 0) return { id: before.id, outcome: "skipped" };
     // A person who keeps a distilled record confirms the words of its source, and of that date.
-    if (before.distilled && fields.join() === "keep") after.updated = before.updated;
+    if (fields.join() === "reviewed") after.updated = before.updated;
     if (!from && titleKey(after.title) !== titleKey(before.title)) {
       await freeAddress(context, address.owner, address.kind, after.title);
     }
-    if (fields.some((field) => !["status", "keep", "shared"].includes(field))) {
+    if (fields.some((field) => !["status", "keep", "reviewed", "shared"].includes(field))) {
       after = { ...after, ...writerOf(writer) };
     }
     if ("savedOn" in edit) after.savedOn = edit.savedOn;

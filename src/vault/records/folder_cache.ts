@@ -77,6 +77,7 @@ export function summaryOf(
     supersedes: record.supersedes,
     mirrors: record.mirrors,
     distilled: record.distilled,
+    reviewed: record.reviewed,
   };
 }
 

@@ -24,6 +24,7 @@ export const FRONT_MATTER_KEYS = [
   "visitor",
   "mirrors",
   "distilled",
+  "reviewed",
   ...LIST_KEYS,
   ...TIME_KEYS,
 ];
@@ -68,6 +69,8 @@ export interface MemoryRecord {
   mirrors?: string;
   /** Set when an agent distilled the record from a session. Holds the id of the source. */
   distilled?: string;
+  /** Set when a person has kept a distilled record. Unlike `keep`, it lets the record go stale. */
+  reviewed?: boolean;
   /** Set when the record was read for a submodule of its project. Never stored. */
   parent?: ParentRepository;
   body: string;
@@ -123,6 +126,7 @@ export interface RecordSummary extends
     | "author"
     | "mirrors"
     | "distilled"
+    | "reviewed"
   > {
   /** The record's significant terms in order, for detecting near duplicates. */
   wording?: string;
@@ -258,13 +262,15 @@ export function splitFrontMatter(text: string): { frontMatter: string; body: str
 }
 
 /**
- * Parses a quoted ASCII string without escapes, an ISO time, plain words or a commit id.
+ * Parses a quoted ASCII string without escapes, an ISO time, plain words, a commit id or
+ * a message's id.
  * Otherwise returns undefined.
  */
 function simpleScalar(text: string): string | undefined {
   if (/^"[ !#-[\]-~]*"$/.test(text)) return parseJson(text) as string;
   if (/^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(text)) return text;
   if (/^\d[\w./-]*$/.test(text)) return Number.isNaN(Number(text)) ? text : undefined;
+  if (/^[a-z][\w.-]*:\w+$/.test(text)) return text;
   const plain = /^[A-Za-z][\w ./*()'+,?!=-]*$/.test(text) && text.trim() === text;
   return plain && !/^(?:true|false|null)$/i.test(text) ? text : undefined;
 }

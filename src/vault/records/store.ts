@@ -164,7 +164,7 @@ export function saveRecord(
     const updated = draft.updated ?? context.env.now();
     if (draft.distilled) {
       if (!old && exists(tombstone)) throw refusedSource(`${id} was purged`);
-      const isSettled = old && (old.updated > updated || old.keep);
+      const isSettled = old && (old.updated > updated || old.reviewed);
       if (isSettled && old.body === draft.body) return { id, outcome: "skipped" };
       if (old) checkSourceIsNewer(old, updated);
     }
@@ -190,8 +190,9 @@ export function saveRecord(
       agent: draft.agent,
       author: draft.author,
       supersedes: draft.supersedes ?? old?.supersedes,
+      keep: old?.keep,
       // A newly distilled text needs a new review.
-      keep: draft.distilled ? undefined : old?.keep,
+      reviewed: draft.distilled ? undefined : old?.reviewed,
       distilled: draft.distilled ?? old?.distilled,
       shared: draft.shared ?? old?.shared,
       visitor: old?.visitor,

@@ -54,6 +54,7 @@ export const EDITABLE_FIELDS = [
   "stop",
   "supersedes",
   "keep",
+  "reviewed",
   "shared",
   "body",
 ] as const;
@@ -106,6 +107,7 @@ export async function formatRecordFile(
     created: isoTime(record.created),
     updated: isoTime(record.updated),
     keep: record.keep ? "yes" : undefined,
+    reviewed: record.reviewed ? "yes" : undefined,
     commands: record.commands?.length ? record.commands : undefined,
     stop: record.stop ? "yes" : undefined,
     shared: record.shared === undefined ? undefined : record.shared ? "yes" : "no",

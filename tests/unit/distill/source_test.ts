@@ -88,3 +88,10 @@ scenario("review keeps or drops what an agent distilled, for good", async (world
   includes(await story.text("distill"), "Nothing to distill");
   excludes(await story.brief(), dropped.id);
 });
+
+scenario("a kept record can still go stale", async (world) => {
+  const { story, sources: [source], save } = await distilling(world);
+  const { id } = await save("Gone", { source, path: ["src/gone.ts"] });
+  await story.call("settle", { choice: "keep", ids: [id] });
+  assert.deepEqual((await story.call("review")).items.map(({ kind }) => kind), ["stale"]);
+});
