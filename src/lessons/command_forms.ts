@@ -1,14 +1,30 @@
 /**
- * Normalises a shell command into a form that can be run again: with its folder and wrappers, and
- * without one-off arguments.
+ * Turns a step of a shell line into a command that can be run again from the top of the work tree:
+ * whole, or not at all.
  *
- * For example, `timeout 60 pytest -v tests/test_a.py` run in `api/` becomes `cd api && pytest
- * <path>`.
+ * For example, `timeout 60 pytest -q /work/shop/api/test_a.py 2>&1 | tail` run in `api/` becomes
+ * `cd api && pytest -q ./test_a.py`. Only the time limit and the handling of the output are lost.
  */
-import { isAbsolute, join, relative } from "pathe";
-import { type CheckKind, type Job, readCommandLine } from "../text/commands/commands.ts";
+import { relative } from "pathe";
+import {
+  type CheckKind,
+  CONTAINER_COMMAND,
+  type Job,
+  readCommandLine,
+} from "../text/commands/commands.ts";
 import { branchSwitchedTo } from "../text/commands/outcome.ts";
-import type { ShellStep } from "../text/commands/shell.ts";
+import type { FileRedirect } from "../text/commands/shell.ts";
+import { cdWords } from "./command_folder.ts";
+import { looksLikePath, selectionOf } from "./selectors.ts";
+import {
+  type CommandLocation,
+  isSetup,
+  pathInProject,
+  type ShellState,
+  withShellStates,
+} from "./shell_state.ts";
+
+export type { CommandLocation };
 
 export interface CommandForm {
   /** The program and its subcommands, such as `npm test`. */
@@ -18,149 +34,165 @@ export interface CommandForm {
    * The words up to the last subcommand: `cd api &&`, variables, wrappers, program, subcommands.
    */
   base: string[];
-  /** The words after `base`. */
+  /** All the words after `base`. A redirection such as `< schema.sql` is one word. */
   options: string[];
-  /**
-   * Set when the command was limited to certain files or test names, which are omitted from
-   * `options`.
-   */
+  /** Set when a check was limited to certain files or test names. */
   limitedTo?: "paths" | "names";
-}
-
-/** Where a shell line ran: the top of the work tree, and the working folder relative to the top. */
-export interface CommandLocation {
-  top?: string;
-  folder?: string;
+  /** The options without those limits, if the command is certainly valid without them. */
+  unlimitedOptions?: string[];
+  /** The script that the command runs, relative to the top of the work tree. */
+  script?: string;
+  /**
+   * The files and folders that the command needs: relative to the top of the work tree, or absolute
+   * if they are elsewhere on the machine.
+   */
+  paths?: string[];
+  /** The other operands, as paths. Each may be a folder, or a name such as a test's. */
+  possiblePaths?: string[];
 }
 
 const MAX_FORM_CHARS = 200;
-/**
- * Steps that set up the shell for later commands, such as `export X=1` or `source
- * .venv/bin/activate`.
- */
-const SHELL_SETUP =
-  /^(?:export \w+=|(?:source|\.) \S+$|nvm use|(?:conda|mamba|micromamba) activate)/;
 /** Wrappers that do not affect what a command does, such as `timeout 60`. */
-const IGNORED_WRAPPERS = /^(?:g?timeout (?:-\S+ )*[\d.]+[smh]? |time |nohup |nice )/;
-/** Options that select individual tests, such as `-k` or `--grep`. */
-const TEST_SELECTORS =
-  /^(?:--?(?:run|k|t|g|grep|tests?|test-?(?:name|path)-?patterns?|match|spec|example|only-testing)|-Dtest)(?==|$)/i;
-/** Options that only change what is printed. */
-const OUTPUT_OPTIONS = /^(?:-v+|--verbose|--no-colou?r|--tb=\w+|--nocapture)$/;
-/** Path arguments that mean the whole project, such as `.`, `./...` or `src/`. */
-const WHOLE_TREE = /^(?:\.\/?|[./]\/\.\.\.|(?:\.\/)?(?:src|lib|tests?|spec|app)\/?)$/;
-const HAS_PATH_VALUE =
-  /^(?:-[cp]|--(?:config|project|manifest-path|settings|env-file|rootdir|build|test-dir)|--\w+-config)$/;
-
-const isPath = (word: string): boolean => /[/*]|::|\.[a-z]\w{0,5}["']?$/.test(word);
-
+const IGNORED_WRAPPERS = /^(?:g?timeout (?:-\S+ )*[\d.]+[smh]? (?!\d)|time |nohup |nice )+(?!-)/;
+/** Runners that run all the tests when they are given no selector. */
+const RUNS_ALL_BY_DEFAULT =
+  /^(?:pytest|jest|rspec|phpunit|pest|(?:npm|pnpm|yarn|bun|deno|cargo|mvnw?|gradlew?|dotnet|mix|swift|rails) test)$/;
+const TEMPORARY_PATH = /(?:^|[ =:'"])\/(?:private\/)?(?:tmp|var\/(?:tmp|folders))\b/;
 /**
- * Returns a command's options. For a check, drops verbosity options and arguments that select files
- * or tests.
+ * Text that cannot be run again: several lines, substitutions, the session's variables, redacted or
+ * truncated text, spacing that a brief would change, a user's home folder, and a container's id.
  */
-function optionsOf({ step, end, check, key }: Job): Pick<CommandForm, "options" | "limitedTo"> {
-  const args = step.rawWords.slice(end);
-  if (!check) return { options: args };
-  const options: string[] = [];
-  let limitedTo: CommandForm["limitedTo"];
-  for (let index = 0; index < args.length; index++) {
-    const [previous = "", word = ""] = [args[index - 1], args[index]];
-    const followsFlag = /^--?\w[^=]*$/.test(previous) && !OUTPUT_OPTIONS.test(previous) &&
-      !/^-[qx]+$/.test(previous);
-    if (check === "test" && (TEST_SELECTORS.test(word) || /^--filter/.test(word))) {
-      const isSwitch = word === "--run" || word === "--test";
-      if (isSwitch) options.push(word);
-      else limitedTo ??= "names";
-      if (!word.includes("=") && !isSwitch) index++;
-    } else if (OUTPUT_OPTIONS.test(word)) continue;
-    else if (word.startsWith("-") || WHOLE_TREE.test(word)) options.push(word);
-    else if (isPath(word) && !HAS_PATH_VALUE.test(previous)) limitedTo = "paths";
-    else if (
-      check === "test" && (!followsFlag || previous === "--run") && !isSubcommandOrTarget(key, word)
-    ) {
-      limitedTo ??= "names";
-    } else options.push(word);
-  }
-  if (options.at(-1) === "--") options.pop();
-  return { options, limitedTo };
-}
+const UNREPEATABLE =
+  /[\n\t`…]| {2}|[<>]\(|\$(?!\{?(?:PATH|HOME|PWD|PYTHONPATH)\b|['"])|redacted|(?:^|[ =:'"])(?:\/(?:home|Users|root)\/|[a-z]:[\\/]\w)|\bexec (?:-\w+ )*[\da-f]{12}/i;
+/** Matches an absolute path in a word, but not a URL, a Bazel label or an MSBuild switch. */
+const ABSOLUTE_PATH = /(?<=^|[=:'"])\/(?!usr\/bin\/|bin\/|dev\/)[\w.@+-]+\/[^:'"]*/g;
+/** Flags whose value is a file that the command writes, or a pattern. */
+const VALUE_NEED_NOT_EXIST =
+  /^(?:-[okt]|--?(?:out|junit|log|report|cover|cache|ignore|exclude|filter|grep|run|tag|settings)[\w-]*)$/i;
+const SOURCE_FILE =
+  /\.(?:[cm]?[jt]sx?|py|rb|go|rs|php|exs|sh|sql|json|ya?ml|toml|ini|cfg|\w+proj|sln)$/;
 
-/**
- * Returns whether a bare word is a subcommand, a setting or a build target, and so is not a test
- * name.
- */
-const isSubcommandOrTarget = (key: string, word: string): boolean =>
-  /^(?:run|discover|\w+=.*)$/.test(word) || /^(?:make|just|mvnw?|gradlew?) /.test(key);
+/** Whether a redirection only discards the command's output, or keeps the output for reading. */
+const isOutputOnly = ({ operator, file }: FileRedirect): boolean =>
+  !operator.includes("<") &&
+  (/^[2&]/.test(operator) || /^\/dev\/|\.(?:log|out)$/.test(file) || TEMPORARY_PATH.test(file));
 
-/**
- * Returns the folder after a `cd`, or undefined if the folder is not known to be in the project.
- */
-function folderAfterCd(
-  folder: string | undefined,
-  { words }: ShellStep,
-  top?: string,
-): string | undefined {
-  const to = words[1] ?? "~";
-  const next = isAbsolute(to) ? top && (relative(top, to) || ".") : folder && join(folder, to);
-  return next && !/^(?:\.\.|\/)/.test(next) && !/^[-~]|[$`]/.test(to)
-    ? next.replace(/(?<=.)\/$/, "")
-    : undefined;
-}
-
-function formOf(
-  job: Job,
-  folder: string,
-  setupWords: string[],
-  top?: string,
-): CommandForm | undefined {
-  const { step, key, check, end } = job;
-  const workingDir = top && join(top, folder);
-  const relativise = (word: string): string =>
-    workingDir ? word.replace(`${workingDir}/`, "./") : word;
-  const head = step.rawWords.slice(0, end);
-  const wrapperWords = IGNORED_WRAPPERS.exec(`${head.join(" ")} `)?.[0].trim().split(" ").length ??
-    0;
-  const { options, limitedTo } = optionsOf({
-    ...job,
-    step: { ...step, rawWords: step.rawWords.map(relativise) },
+/** Rewrites the work tree's absolute path in a word as a path from `folder`. */
+function withRelativePaths(word: string, top: string | undefined, folder: string): string {
+  const portable = word.replaceAll("$(pwd)", () => "$PWD");
+  if (!top || !portable.includes(top)) return portable;
+  const escapedTop = top.replace(/[^\w/]/g, "\\$&");
+  const paths = new RegExp(`(?<=^|[=:'" ])${escapedTop}(/[^:'"]*)?(?=$|[:'"])`, "g");
+  return portable.replace(paths, (_, inside = "/") => {
+    const path = relative(`/top/${folder}`, `/top${inside}`);
+    return !path ? "." : path.startsWith("..") ? path : `./${path}`;
   });
-  const cd = folder === "."
+}
+
+/**
+ * Returns the words of the setup steps, to be run in `folder`. Returns undefined if a step ran in
+ * another folder and may depend on that folder. A sourced file is found from the new folder:
+ * `source .venv/bin/activate && cd api` becomes `cd api && source ../.venv/bin/activate`.
+ */
+function setupWordsOf({ setup }: ShellState, folder: string, top?: string): string[] | undefined {
+  const words: string[] = [];
+  for (const { step: { rawWords }, folder: setupFolder } of setup) {
+    const [program = "", file = "", ...rest] = rawWords;
+    const isMoved = setupFolder !== folder;
+    if (isMoved && /^(?:source|\.)$/.test(program) && /^[\w.][\w./-]*$/.test(file)) {
+      const path = pathInProject(file, { top, folder: setupFolder });
+      if (!path) return undefined;
+      const moved = relative(`/top/${folder}`, `/top/${path}`);
+      words.push(program, moved.includes("/") ? moved : `./${moved}`, ...rest, "&&");
+    } else if (isMoved && /PWD|pwd|[nf][vn]m use$/.test(rawWords.join(" "))) return undefined;
+    else words.push(...rawWords, "&&");
+  }
+  return words;
+}
+
+/**
+ * Returns the paths that a job names, or undefined if one is a relative path that leaves the
+ * project. Paths inside a container are not the checkout's, and are left out.
+ */
+function pathsOf(
+  { step: { words, redirects }, start, end, script }: Job,
+  location: CommandLocation,
+): Pick<CommandForm, "script" | "paths" | "possiblePaths"> | undefined {
+  const needed = redirects.flatMap(({ operator, file }) => operator === "<" ? file : []);
+  const possible: string[] = [];
+  const isInContainer = CONTAINER_COMMAND.test(words.join(" "));
+  for (const [index, word] of isInContainer ? [] : words.entries()) {
+    const path = word.replace(/::.*|:\d+$|\/?\.\.\.$/, "");
+    const isOperand = index >= end || /^(?:-C|--(?:prefix|cwd|dir))$/.test(words[index - 1] ?? "");
+    if (word === script || (index <= start && /^[\w.-]+\/[\w./-]+$/.test(word))) needed.push(path);
+    else if (
+      !isOperand || !/^[\w./][\w ./@+-]*$/.test(path) || /^\/\/|^\d+$/.test(path) ||
+      VALUE_NEED_NOT_EXIST.test(words[index - 1] ?? "")
+    ) continue;
+    else if (looksLikePath(path) && SOURCE_FILE.test(path)) needed.push(path);
+    else possible.push(path);
+  }
+  const resolve = (path: string): string[] => [pathInProject(path, location) ?? []].flat();
+  if ([...needed, ...possible].some((path) => path.startsWith("..") && !resolve(path)[0])) {
+    return undefined;
+  }
+  return {
+    script: script && !isInContainer ? resolve(script)[0] : undefined,
+    paths: [location.folder ?? ".", ...needed.flatMap(resolve)].filter((path) => path !== "."),
+    possiblePaths: possible.flatMap(resolve).filter((path) => path !== "."),
+  };
+}
+
+function formOf(job: Job, state: ShellState, top?: string): CommandForm | undefined {
+  const { step, key, check, end } = job;
+  const { folder } = state;
+  if (!folder || folder.includes("'") || step.isNested || step.input !== undefined) {
+    return undefined;
+  }
+  const setupWords = setupWordsOf(state, folder, top);
+  const files = pathsOf(job, { top, folder });
+  if (!setupWords || !files) return undefined;
+  const portable = (word: string): string => withRelativePaths(word, top, folder);
+  const words = step.rawWords.map(portable);
+  const ignored = IGNORED_WRAPPERS.exec(words.join(" "))?.[0].trim().split(" ").length ?? 0;
+  const redirects = step.redirects.filter((redirect) => !isOutputOnly(redirect))
+    .map(({ operator, rawFile }) => `${operator} ${portable(rawFile)}`);
+  const base = [
+    ...cdWords(folder),
+    ...[...setupWords, ...step.variables].map(portable),
+    ...words.slice(ignored, end),
+  ];
+  const options = [...words.slice(end), ...redirects];
+  const text = commandOf({ base, options });
+  if (text.length > MAX_FORM_CHARS || UNREPEATABLE.test(text) || TEMPORARY_PATH.test(text)) {
+    return undefined;
+  }
+  const { limitedTo, selectors, isAmbiguous } = selectionOf(job);
+  const unlimitedOptions = limitedTo && !isAmbiguous && RUNS_ALL_BY_DEFAULT.test(key)
+    ? options.filter((_, index) => !selectors.includes(end + index))
+    : undefined;
+  if (unlimitedOptions?.at(-1) === "--") unlimitedOptions.pop();
+  const machinePaths = CONTAINER_COMMAND.test(words.join(" "))
     ? []
-    : ["cd", /^[\w@+./-]+$/.test(folder) ? folder : `'${folder}'`, "&&"];
-  const base = [...cd, ...setupWords, ...step.variables, ...head.slice(wrapperWords)].map(
-    relativise,
+    : [...base, ...options].flatMap((word) => word.match(ABSOLUTE_PATH) ?? []);
+  const sourced = setupWords.flatMap((word, index) =>
+    /^(?:source|\.)$/.test(setupWords[index - 1] ?? "") && pathInProject(word, { top, folder }) ||
+    []
   );
-  const form = { key, check, base, options: options.map(relativise), limitedTo };
-  const text = commandOf(form);
-  // The command cannot be repeated if it depends on stdin, variables, substitutions, secrets or
-  // temporary files.
-  const isOneOff = step.input !== undefined || folder.includes("'") ||
-    /\n|`|\$(?!\{?(?:PATH|HOME|PWD|PYTHONPATH)\b)|REDACTED|(?:^|[ =])\/(?:private\/)?(?:tmp|var)\//
-      .test(text);
-  return isOneOff || text.length > MAX_FORM_CHARS ? undefined : form;
+  const paths = [...files.paths ?? [], ...sourced, ...machinePaths];
+  return { key, check, base, options, limitedTo, unlimitedOptions, ...files, paths };
 }
 
 /**
  * Returns a form for each job of a shell line, in order, with undefined for a job that cannot be
  * run again.
  */
-export function formsOf(
-  line: string,
-  { top, folder: startFolder = "." }: CommandLocation,
-): (CommandForm | undefined)[] {
+export function formsOf(line: string, location: CommandLocation): (CommandForm | undefined)[] {
   const { steps, jobs } = readCommandLine(line);
-  const forms: (CommandForm | undefined)[] = [];
-  const setupWords: string[] = [];
-  let folder = /^(?:\.\.|[/~]|\w:)/.test(startFolder) ? undefined : startFolder;
-  for (const step of steps) {
+  return withShellStates(steps, location).flatMap(([step, state]) => {
     const job = jobs.find((job) => job.step === step);
-    if (/^(?:cd|pushd)$/.test(step.words[0] ?? "")) folder = folderAfterCd(folder, step, top);
-    else if (SHELL_SETUP.test(step.words.join(" "))) setupWords.push(...step.rawWords, "&&");
-    else if (job) {
-      forms.push(folder && !step.isNested ? formOf(job, folder, setupWords, top) : undefined);
-    }
-  }
-  return forms;
+    return job && !isSetup(step) ? [formOf(job, state, location.top)] : [];
+  });
 }
 
 /** Returns the branch that a line switches to before its last job, as `branchSwitchedTo` does. */
@@ -172,6 +204,6 @@ export function branchOfLastJob(line: string): string | undefined {
   return branchSwitchedTo({ ...rest, jobs, steps: before });
 }
 
-export function commandOf({ base, options, limitedTo }: Omit<CommandForm, "key">): string {
-  return [...base, ...options, ...limitedTo === "paths" ? ["<path>"] : []].join(" ");
+export function commandOf({ base, options }: Omit<CommandForm, "key">): string {
+  return [...base, ...options].join(" ");
 }

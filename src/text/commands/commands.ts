@@ -2,9 +2,18 @@
  * Works out what a shell line does: the programs and verbs (subcommands) that it runs, without
  * wrappers and flags. `cd app && timeout 60 npm run test | tail` has one job, `npm test`.
  */
+import {
+  CHECK_TOOLS,
+  type CheckKind,
+  kindOfProgram,
+  kindOfScript,
+  kindOfTask,
+  kindOfVerb,
+  setOf,
+} from "./check_kinds.ts";
 import { parseShellSteps, type ShellStep } from "./shell.ts";
 
-export type CheckKind = "test" | "build" | "lint" | "format" | "type-check" | "check";
+export type { CheckKind };
 
 /** A step that does real work, as opposed to a step that only reads or that prepares the next. */
 export interface Job {
@@ -17,6 +26,8 @@ export interface Job {
   end: number;
   /** The kind of check that the job runs, if any. */
   check?: CheckKind;
+  /** The script file that the job runs, as written, if the job is not an installed program. */
+  script?: string;
 }
 
 export interface CommandLine {
@@ -29,8 +40,6 @@ export interface CommandLine {
    */
   endsInLookUp: boolean;
 }
-
-const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
 /** Programs that never count as a job: they read, print, or manage the shell and its processes. */
 export const LOOK_UP_PROGRAMS = setOf(
@@ -57,46 +66,42 @@ const HOUSEKEEPING = setOf(
 const PROGRAMS_WITH_VERBS = setOf(
   `git gh glab npm pnpm yarn bun deno go cargo make just task mise uv poetry pip pip3 mvn mvnw gradle
   gradlew dotnet docker podman kubectl helm terraform bundle rake rails composer mix swift flutter
-  dart bazel cmake turbo nx brew apt apt-get aws gcloud az zig stack cabal sbt`,
+  dart bazel cmake turbo nx brew apt apt-get aws gcloud az zig stack cabal sbt
+  hatch pdm pipenv pixi rye poe invoke meson ninja bazelisk ant lein xcodebuild lerna gulp grunt mage`,
 );
 /** Programs whose operands are not verbs. */
 const PROGRAMS_WITHOUT_VERBS = setOf(
-  `pytest jest vitest mocha ava tsc eslint prettier mypy pyright flake8 pylint black isort rspec
-  phpunit pest phpstan shellcheck ctest gofmt rustfmt tox rubocop bats luacheck curl wget ssh`,
+  `${[...CHECK_TOOLS.keys()].join(" ")} tox nox curl wget ssh`,
 );
-const INTERPRETERS = /^(?:python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|pwsh)$/;
+/** Programs whose operand names a database or a file, which may well be called `test`. */
+const TAKES_A_NAME =
+  /^(?:psql|mysql\w*|mongo\w*|sqlite3|\w+db|code|open|man|zip|unzip|tar|gcc|g\+\+|cc|clang|rustc|sphinx-\w+)$/;
+/** Programs that run every task that they are given, as in `mvn clean compile test`. */
+const RUNS_SEVERAL_TASKS = /^(?:make|mvnw?|gradlew?|rake|sbt|ninja|ant|xcodebuild|turbo)$/;
+/** Programs whose `run` takes either a task of the project or another program. */
+const RUNS_TASK_OR_PROGRAM = /^(?:hatch|pdm|pipenv|pixi|rye)$/;
+const SCRIPT_FILE = /^[\w@./\\:-]+\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|ps1)$/;
+/** Folders into which programs are installed. A program there is not a script of the project. */
+const INSTALLED_PROGRAM =
+  /^(?:\/usr|\/bin|~|\$\{?HOME)|(?:^|\/)(?:node_modules|vendor|\.?v?env[\w.-]*|\.tox)\//;
+const INTERPRETERS = /^(?:python[\d.]*|py|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|pwsh)$/;
 /** Commands that are followed by a second verb, as in `gh pr create` or `docker compose up`. */
 const TAKES_SECOND_VERB =
   /^(?:gh|glab|aws|gcloud|az|docker compose|go mod|git (?:stash|worktree)|uv pip)$/;
 const WRAPPERS = setOf(`env sudo time timeout gtimeout nice nohup exec npx bunx pnpx uvx xvfb-run`);
 /** Verbs that run another command, as in `uv run pytest` or `pnpm exec tsc`. */
-const WRAPPING_VERBS = /^(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|\S+ (?:exec|dlx|x))$/;
-const CONTAINER_COMMAND = /^(?:docker|podman)(?:[ -]compose)? (?:run|exec) /;
+const WRAPPING_VERBS =
+  /^(?:(?:uv|poetry|pipenv|pdm|hatch|pixi|rye|pipx|conda|(?:micro)?mamba|coverage) run|\S+ (?:exec|dlx|x))$/;
+/** Matches the words up to the `run` or `exec` of a command in a container. */
+export const CONTAINER_COMMAND =
+  /^(?:docker|podman)(?:[ -]compose(?: -\S+(?: [^-]\S*)?)*?)? (?:run|exec)(?= )/;
 /** Common flags that take the next word as their value. */
 export const FLAG_WITH_VALUE =
   /^(?:-(?:[CFfcwp]|pl|scheme|destination|project|workspace|configuration|sdk|derivedDataPath)|--(?:filter|cwd|prefix|dir|directory|workspace|project|with|repo|config|file))$/;
 
-/** Patterns that classify a job by its key. The first match wins. */
-const CHECKS: [CheckKind, RegExp][] = [
-  [
-    "type-check",
-    /\b(?:type-?check|check[:-]types|types|v?(?:ue-)?tsc|mypy|pyright|phpstan|dialyzer)\b|^(?:(?:cargo|deno|ty|pyrefly) |svelte-)check/,
-  ],
-  [
-    "lint",
-    /lint|\b(?:clippy|vet|flake8|rubocop|shellcheck|staticcheck|luacheck|pre-commit|credo|analyze|ruff check|biome (?:check|ci))\b/,
-  ],
-  ["format", /\b(?:fmt|format|prettier|black|isort|gofmt|rustfmt|spotless\w*)\b/],
-  [
-    "test",
-    /\b(?:tests?|(?:py|unit|nex|vi|c)test|jest|mocha|ava|r?spec|phpunit|pest|bats|tox|e2e)\b|^npm t$|^gradlew? .*test/,
-  ],
-  [
-    "build",
-    /\b(?:build|compile|assemble\w*)\b|^(?:make|ninja|xcodebuild|mvnw? (?:package|install))$/,
-  ],
-  ["check", /^(?!npm ci$)\w+ (?:check|verify|validate|ci)(?:[:-]all)?$/],
-];
+/** More such flags, of interpreters, environment managers and build tools. */
+const TOOL_FLAG_WITH_VALUE =
+  /^(?:-[WX]|--(?:extra|group|python|package|env|env-file|name|from|source|import|require|loader|manifest-path|projects))$/;
 
 /** Returns a program's name in lower case, without its folder and its Windows extension. */
 export const programOf = (word = ""): string =>
@@ -104,6 +109,10 @@ export const programOf = (word = ""): string =>
 const isKnownProgram = (program: string): boolean =>
   PROGRAMS_WITH_VERBS.has(program) || PROGRAMS_WITHOUT_VERBS.has(program) ||
   INTERPRETERS.test(program);
+/** Whether a word names a program that only reads. A project's own `bin/test` is not one. */
+const isLookUp = (word = ""): boolean =>
+  LOOK_UP_PROGRAMS.has(programOf(word)) &&
+  (programOf(word) !== "test" || /^(?:(?:\/usr)?\/bin\/)?test$/.test(word));
 
 /**
  * Returns the index, from `at`, of the next word that is not a flag, a flag's value, a variable
@@ -111,7 +120,15 @@ const isKnownProgram = (program: string): boolean =>
  */
 function nextOperand(words: string[], at: number): number {
   while (/^(?:[-+]|\w+=|[\d.]+[smh]?$)/.test(words[at] ?? "")) {
-    at += FLAG_WITH_VALUE.test(words[at] ?? "") ? 2 : 1;
+    const word = words[at] ?? "";
+    const takesValue = word === "-w"
+      ? !words.includes("pnpm")
+      : word === "-n" || word === "-e"
+      ? /^(?:conda|(?:micro)?mamba|hatch|pixi)$/.test(words[0] ?? "")
+      : word === "-x"
+      ? /gradle/.test(words[0] ?? "")
+      : FLAG_WITH_VALUE.test(word) || TOOL_FLAG_WITH_VALUE.test(word);
+    at += takesValue ? 2 : 1;
   }
   return at;
 }
@@ -123,11 +140,20 @@ function nextOperand(words: string[], at: number): number {
 export function programIndex(words: string[], at = 0): number {
   const program = programOf(words[at]);
   const next = nextOperand(words, at + 1);
-  if (next >= words.length || LOOK_UP_PROGRAMS.has(program)) return at;
-  if (INTERPRETERS.test(program)) return words[at + 1] === "-m" && words[at + 2] ? at + 2 : at;
+  if (next >= words.length || isLookUp(words[at])) return at;
+  if (INTERPRETERS.test(program)) {
+    if (words[next - 1] !== "-m") return at;
+    return words[next] === "coverage" ? programIndex(words, next) : next;
+  }
   if (WRAPPERS.has(program)) return programIndex(words, next);
-  if (CONTAINER_COMMAND.test(words.slice(at).join(" "))) {
-    const inside = words.findIndex((word, index) => index > at + 3 && isKnownProgram(word));
+  const container = CONTAINER_COMMAND.exec(words.slice(at).join(" "))?.[0];
+  if (container) {
+    // The first word after the verb is a flag, or the name of the service or image.
+    const from = at + container.split(" ").length + 1;
+    const inside = words.findIndex((word, index) =>
+      index >= from && !words[index - 1]?.match(/^-[vwe]$/) &&
+      (isKnownProgram(programOf(word)) || /^(?:\.\/|bin\/)[^:]+$|^ruff$/.test(word))
+    );
     return inside < 0 ? at : programIndex(words, inside);
   }
   const dashesIndex = words.findIndex((word, index) =>
@@ -137,9 +163,12 @@ export function programIndex(words: string[], at = 0): number {
     ? dashesIndex + 1
     : nextOperand(words, next + 1);
   if (WRAPPING_VERBS.test(`${program} ${words[next]}`) && !/^(?:docker|kubectl)$/.test(program)) {
-    return inner < words.length ? programIndex(words, inner) : at;
+    const isTask = RUNS_TASK_OR_PROGRAM.test(program) && !isKnownProgram(words[inner] ?? "") &&
+      /^[\w:-]+$/.test(words[inner] ?? "") && kindOfTask(words[inner] ?? "");
+    return inner < words.length && !isTask ? programIndex(words, inner) : at;
   }
-  if (isKnownProgram(program) || HOUSEKEEPING.has(program)) return at;
+  const takesOperands = isKnownProgram(program) || HOUSEKEEPING.has(program);
+  if (takesOperands || (SCRIPT_FILE.test(program) && kindOfScript(program))) return at;
   // An unknown program counts as a wrapper if it is given a known program: `with-env npm test`.
   const wrapped = [next, inner].find((index) =>
     isKnownProgram(words[index] ?? "") ||
@@ -148,65 +177,124 @@ export function programIndex(words: string[], at = 0): number {
   return wrapped ? programIndex(words, wrapped) : at;
 }
 
+type JobName = Pick<Job, "key" | "end" | "check" | "script">;
+
 /**
- * Returns the job that a step runs, or undefined if the step only reads. The key is built from the
- * program and then one verb at a time. Flags and filler verbs are skipped, so both
- * `npm --prefix app run test` and `npm test` get the key `npm test`.
+ * Names a job that runs the script file at `at`. The script's name gives the kind, as in
+ * `bin/test core`, or else the next word does, as in `python manage.py test`.
  */
+function nameScriptJob(words: string[], at: number, runner?: string): JobName {
+  const path = words[at] ?? "";
+  const key = [...runner ? [runner] : [], programOf(path)].join(" ");
+  const script = INSTALLED_PROGRAM.test(path) ? undefined : path;
+  const check = kindOfScript(path);
+  const verb = words[at + 1] ?? "";
+  const verbKind = kindOfVerb(verb.replace("build_ext", "build"));
+  const hasVerb = verbKind
+    ? check !== "test"
+    : !check && (!runner || programOf(path) === "artisan") && /^[a-z][\w:-]*$/i.test(verb);
+  return hasVerb
+    ? { key: `${key} ${verb.toLowerCase()}`, end: at + 2, check: verbKind, script }
+    : { key, end: at + 1, check, script };
+}
+
+/** Names a job of an interpreter such as `python` or `node`, whose operands begin at `from`. */
+function nameInterpreterJob(words: string[], from: number, program: string): JobName {
+  const at = nextOperand(words, from);
+  const flags = words.slice(from, at);
+  const testFlag = flags.findIndex((flag) => /^(?:--test|-I(?:lib:)?test)$/.test(flag));
+  if (testFlag >= 0) return { key: `${program} test`, end: from + testFlag + 1, check: "test" };
+  const word = words[at] ?? "";
+  const isFile = SCRIPT_FILE.test(word) || /^[\w.-]*\/[\w./-]+$|^artisan$/.test(word);
+  if (!isFile) return { key: program, end: from };
+  const name = nameScriptJob(words, at, program);
+  // These flags check the script's syntax, and do not run the script.
+  return flags.some((flag) => /^(?:-n|-l|--check)$/.test(flag))
+    ? { ...name, check: undefined }
+    : name;
+}
+
+/** Names a job of tox or nox, whose kind is that of the chosen environment: `tox -e lint`. */
+function nameEnvironmentJob(words: string[], from: number, program: string): JobName {
+  const chosen = / (?:-[es] ?|--(?:sessions?|envlist)[ =])(\S+)/.exec(words.join(" "))?.[1];
+  const check = !chosen || /^py(?:py)?\d*(?:$|\W)/.test(chosen) ? "test" : kindOfTask(chosen);
+  return { key: check === "test" ? program : `${program} ${chosen}`, end: from, check };
+}
+
+/**
+ * Names a job of an installed program. The key is built from the program and then one verb at a
+ * time. Flags and filler verbs are skipped, so both `npm --prefix app run test` and `npm test` get
+ * the key `npm test`.
+ */
+function nameProgramJob(words: string[], from: number, program: string): JobName {
+  let [key, end] = [program, from];
+  const verbs: string[] = [];
+  let takesVerb = !PROGRAMS_WITHOUT_VERBS.has(program) && !HOUSEKEEPING.has(program);
+  while (takesVerb) {
+    const at = nextOperand(words, end);
+    const word = words[at] ?? "";
+    if (SCRIPT_FILE.test(word) && /^(?:bun|deno)$/.test(key)) return nameScriptJob(words, at, key);
+    if (!SCRIPT_FILE.test(word) && !/^:?[a-z][\w:-]*$/i.test(word)) break;
+    end = at + 1;
+    const isFiller = word === "clean"
+      ? RUNS_SEVERAL_TASKS.test(key) && nextOperand(words, end) < words.length
+      : /^(?:run|run-script|task)$/.test(word) && !/^(?:go|cargo|gh|docker|dotnet)\b/.test(key);
+    if (isFiller) continue;
+    if (word === "workspace" && key === "yarn") {
+      end++;
+      continue;
+    }
+    key += ` ${programOf(word)}`;
+    if (!SCRIPT_FILE.test(word)) verbs.push(word);
+    takesVerb = TAKES_SECOND_VERB.test(key) ||
+      (TAKES_SECOND_VERB.test(key.replace(/ \S+$/, "")) && key.split(" ").length < 3);
+  }
+  while (RUNS_SEVERAL_TASKS.test(program) && /^:?[a-z][\w:-]*$/i.test(words[end] ?? "")) {
+    verbs.push(words[end++] ?? "");
+  }
+  // Without `--build`, cmake only configures, and its operand is a folder.
+  if (program === "cmake") {
+    return { key, end, check: words.includes("--build") ? "build" : undefined };
+  }
+  if (TAKES_A_NAME.test(program) && verbs.length > 0) return { key, end };
+  return {
+    key,
+    end,
+    check: kindOfProgram(key, PROGRAMS_WITH_VERBS.has(program) ? verbs : undefined),
+  };
+}
+
+function nameJob(words: string[], start: number, program: string): JobName {
+  const word = words[start] ?? "";
+  if (INTERPRETERS.test(program)) return nameInterpreterJob(words, start + 1, program);
+  if (/^[tn]ox$/.test(program)) return nameEnvironmentJob(words, start + 1, program);
+  if (program === "build" && words[start - 1] === "-m") {
+    return { key: program, end: start + 1, check: "build" };
+  }
+  const isScript = (SCRIPT_FILE.test(word) || /[/\\]/.test(word)) && !isKnownProgram(program) &&
+    !INSTALLED_PROGRAM.test(word);
+  return isScript ? nameScriptJob(words, start) : nameProgramJob(words, start + 1, program);
+}
+
+/** Returns the job that a step runs, or undefined if the step only reads. */
 function jobOf(step: ShellStep): Job | undefined {
   const { words } = step;
   const start = programIndex(words);
-  let key = programOf(words[start]).replace(/^(python|pip)[\d.]+$/, "$1").replace(/(?<=.)@.*/, "");
+  const program = programOf(words[start]).replace(/^(python|pip)[\d.]+$/, "$1")
+    .replace(/(?<=.)@.*/, "");
   if (
-    !key || LOOK_UP_PROGRAMS.has(key) || words.some((word) => /^--(?:help|version)$/.test(word))
+    !program || isLookUp(words[start]) || words.some((word) => /^--(?:help|version)$/.test(word))
   ) {
     return undefined;
   }
-  let end = start + 1;
-  if (key === "node" && words[end] === "--test") {
-    return { step, key: "node test", start, end: end + 1, check: "test" };
-  }
-  for (
-    let verbsLeft = PROGRAMS_WITHOUT_VERBS.has(key) || HOUSEKEEPING.has(key) ? 0 : 1;
-    verbsLeft > 0;
-  ) {
-    const at = nextOperand(words, end);
-    const word = words[at] ?? "";
-    const isScript = /^[\w./-]+\.(?:[cm]?[jt]s|py|sh|rb|pl|php)$/.test(word);
-    const isVerb = /^:?[a-z][\w:-]*$/i.test(word) && (!INTERPRETERS.test(key) || key === "php");
-    if (!isScript && !isVerb) break;
-    end = at + 1;
-    // In `mvn clean test` and `python manage.py test`, the word that gives the purpose comes next.
-    const isPurposeNext = /^(?:test|lint|build|check|compile|package|verify)$/.test(
-      words[end] ?? "",
-    );
-    if (isPurposeNext && word === "clean") continue;
-    if (isPurposeNext && INTERPRETERS.test(key)) {
-      key += ` ${programOf(word)} ${words[end++]}`;
-      break;
-    }
-    if (/^(?:run|run-script|task)$/.test(word) && !/^(?:go|cargo|gh|docker|dotnet)\b/.test(key)) {
-      continue;
-    }
-    if (word === "workspace" && key === "yarn") end++;
-    else key += ` ${programOf(word)}`;
-    if (
-      word !== "workspace" && !TAKES_SECOND_VERB.test(key) &&
-        !TAKES_SECOND_VERB.test(key.replace(/ \S+$/, "")) ||
-      key.split(" ").length > 2
-    ) verbsLeft--;
-  }
-  const keyVerbs = key.split(" ").slice(1);
-  const isReadOnly = PROGRAMS_WITH_VERBS.has(programOf(words[start])) &&
-    READ_ONLY_VERBS.has(keyVerbs.at(-1) ?? "") &&
+  const name = nameJob(words, start, program);
+  const { key } = name;
+  const isReadOnly = PROGRAMS_WITH_VERBS.has(program) &&
+    READ_ONLY_VERBS.has(key.split(" ").slice(1).at(-1) ?? "") &&
     !/^(?:go get|(?:npm|pnpm|yarn|bun|make|just|mise) (?:watch|doc|checks))$/.test(key);
   const isApiRead = key.startsWith("gh api") &&
     !words.some((word) => /^(?:-[XfF]|--(?:method|field|raw|input))/.test(word));
-  if (isReadOnly || isApiRead) return undefined;
-  const check = /^(?:git|gh|glab|rm|mkdir) /.test(`${key} `)
-    ? undefined
-    : CHECKS.find(([, pattern]) => pattern.test(key.replaceAll("_", "-")))?.[0];
-  return { step, key, start, end, check };
+  return isReadOnly || isApiRead ? undefined : { step, start, ...name };
 }
 
 const parsedLines = new Map<string, CommandLine>();

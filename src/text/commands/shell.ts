@@ -1,7 +1,16 @@
 /**
  * Splits a shell line into its simple commands. The parser is large, so hooks load it on demand.
  */
-import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+
+/** A redirection to or from a file, such as `2> errors.log`. */
+export interface FileRedirect {
+  /** The operator with its descriptor, such as `<` or `2>`. */
+  operator: string;
+  /** The file, without its quotes and as written. */
+  file: string;
+  rawFile: string;
+}
 
 /** One simple command: a program and its arguments. */
 export interface ShellStep {
@@ -11,6 +20,13 @@ export interface ShellStep {
   rawWords: string[];
   /** The `NAME=value` words before the program, as written. */
   variables: string[];
+  /** The redirections of the command, and of the groups and shells around the command. */
+  redirects: FileRedirect[];
+  /**
+   * Identifies the subshells around the command, outermost first, as in `/0/12`. A `cd` has no
+   * effect outside its subshell.
+   */
+  subshell: string;
   /** The text of the command's here-document or here-string. */
   input?: string;
   /** The previous command in the pipeline. */
@@ -28,7 +44,13 @@ export interface ShellStep {
 /** The fields of a step that depend on where it is in the syntax tree. */
 type StepPosition = Pick<
   ShellStep,
-  "readsPipe" | "isStatusHidden" | "isNested" | "pipedFrom" | "isBackground"
+  | "readsPipe"
+  | "isStatusHidden"
+  | "isNested"
+  | "pipedFrom"
+  | "isBackground"
+  | "redirects"
+  | "subshell"
 >;
 
 const MAX_LINE_LENGTH = 64 * 1024;
@@ -70,6 +92,15 @@ export function readShellCall(words: string[]): ShellCall | undefined {
   return readsInput ? { readsInput } : { file: words.slice(at) };
 }
 
+function fileRedirectsOf(nodes: readonly Redirection[]): FileRedirect[] {
+  return nodes.flatMap((node) => {
+    if (node.type !== "Redirect" || !node.target || node.operator.endsWith("&")) return [];
+    const descriptor = node.descriptor?.type === "FileDescriptor" ? node.descriptor.value : "";
+    const { value: file, text: rawFile } = node.target;
+    return { operator: `${descriptor}${node.operator}`, file, rawFile };
+  });
+}
+
 /**
  * Adds the commands nested in a command's words, and then the command itself. For `sh -c SCRIPT`,
  * it adds the script's commands in place of the shell.
@@ -85,18 +116,21 @@ function addCommand(
   const variables = command.prefix.flatMap((node) => node.type === "Assignment" ? node.text : []);
   const input = command.redirects.find((node) => node.type === "HereDoc")?.body.text ??
     command.redirects.find((node) => node.type === "HereString")?.target?.value;
+  const redirects = [...position.redirects, ...fileRedirectsOf(command.redirects)];
+  const subshell = `${position.subshell}/${command.pos}`;
   forEachChild(command, (child) => {
-    visit(child, { readsPipe: false, isStatusHidden: true, isNested: true }, steps, depth + 1);
+    const nested = { readsPipe: false, isStatusHidden: true, isNested: true };
+    visit(child, { ...nested, redirects: [], subshell }, steps, depth + 1);
   });
   const script = readShellCall(words)?.script;
-  if (script) visit(parse(script), position, steps, depth + 5);
-  else {steps.push({
-      words,
-      rawWords: nodes.map(({ text }) => text),
-      variables,
-      input,
-      ...position,
-    });}
+  if (!script) {
+    const rawWords = nodes.map(({ text }) => text);
+    steps.push({ words, rawWords, variables, input, ...position, redirects });
+    return;
+  }
+  const firstInner = steps.length;
+  visit(parse(script), { ...position, redirects, subshell }, steps, depth + 5);
+  for (const step of steps.slice(firstInner)) step.variables.unshift(...variables);
 }
 
 /** Walks the syntax tree, and appends each simple command to `steps`. */
@@ -130,12 +164,14 @@ function visit(node: SyntaxNode, position: StepPosition, steps: ShellStep[], dep
       }));
     default: {
       const isOnlyGrouping = /^(?:Statement|Subshell|BraceGroup|Redirected)$/.test(node.type);
-      const isDetached = node.type === "Statement" && node.background;
-      const inner = isDetached
-        ? { ...position, isBackground: true }
-        : isOnlyGrouping
-        ? position
+      const inner = isOnlyGrouping
+        ? { ...position }
         : { ...position, isStatusHidden: true, isNested: true };
+      if (node.type === "Statement" && node.background) inner.isBackground = true;
+      if (node.type === "Subshell") inner.subshell += `/${node.pos}`;
+      if (node.type === "Redirected") {
+        inner.redirects = [...inner.redirects, ...fileRedirectsOf(node.redirects)];
+      }
       forEachChild(node, (child) => void visit(child, inner, steps, depth + 1));
     }
   }
@@ -148,6 +184,11 @@ function visit(node: SyntaxNode, position: StepPosition, steps: ShellStep[], dep
 export function parseShellSteps(line: string): ShellStep[] {
   const steps: ShellStep[] = [];
   const position = { readsPipe: false, isStatusHidden: false, isNested: false };
-  visit(parse(line.slice(0, MAX_LINE_LENGTH)), position, steps, 0);
+  visit(
+    parse(line.slice(0, MAX_LINE_LENGTH)),
+    { ...position, redirects: [], subshell: "" },
+    steps,
+    0,
+  );
   return steps;
 }

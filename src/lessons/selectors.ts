@@ -1,0 +1,55 @@
+/** Finds the arguments that limit a check to some files or tests. */
+import type { Job } from "../text/commands/commands.ts";
+
+export interface Selection {
+  /** Set when the check was limited to certain files, or else to certain test names. */
+  limitedTo?: "paths" | "names";
+  /** The indexes, in the step's words, of the arguments that limit the check. */
+  selectors: number[];
+  /** Set if a selector follows a flag, and so may be that flag's value. */
+  isAmbiguous?: boolean;
+}
+
+/** Options that select individual tests, such as `-k` or `--grep`. */
+const TEST_SELECTOR =
+  /^(?:--?(?:run|k|t|g|grep|tests?|filter|test-?(?:name|path)-?patterns?|match|spec|example|only-testing)|-Dtest|-R)(?:=|$)/i;
+/** Flags that are known to take no value. */
+const SWITCH =
+  /^(?:-[qvxs]+|--|--(?:verbose|quiet|run|test|check|write|fix|strict|no-[\w-]+|noEmit|noinput))$/;
+/** Path arguments that mean the whole project, such as `.`, `./...` or `src/`. */
+const WHOLE_TREE = /^(?:\.\/?|[./]\/\.\.\.|(?:\.\/)?(?:src|lib|tests?|spec|app)\/?)$/;
+const HAS_PATH_VALUE =
+  /^(?:-[cCfpP]|--(?:config|project|file|manifest-path|settings|env-file|rootdir|build|test-dir|ignore|cov)|--\w+-config)$/;
+
+export const looksLikePath = (word: string): boolean => /[/*]|::|\.[a-z]\w{0,5}$/.test(word);
+
+/** Whether a bare word is a subcommand, a setting or a build target, and so is not a test name. */
+const isSubcommandOrTarget = (key: string, word: string): boolean =>
+  /^(?:run|discover|\w+=.*)$/.test(word) || /^(?:make|just|mvnw?|gradlew?) /.test(key);
+
+/**
+ * Returns what limits a check. In `pytest -n 4 tests/test_a.py -k cents`, the last three words are
+ * selectors. `4` is not a selector, because a word after an unknown flag is taken as its value.
+ */
+export function selectionOf({ step: { words }, end, check, key }: Job): Selection {
+  const selection: Selection = { selectors: [] };
+  for (let index = end; check && index < words.length; index++) {
+    const [previous = "", word = ""] = [words[index - 1], words[index]];
+    const followsFlag = /^--?\w[^=]*$/.test(previous) && !SWITCH.test(previous);
+    const isPackageFilter = word.startsWith("--filter") && /^(?:pnpm|turbo|bun) /.test(key);
+    if (check === "test" && TEST_SELECTOR.test(word) && !SWITCH.test(word) && !isPackageFilter) {
+      selection.limitedTo ??= "names";
+      selection.selectors.push(index, ...word.includes("=") ? [] : [++index]);
+    } else if (word.startsWith("-") || WHOLE_TREE.test(word) || /^\/?\w+[:=]\w+=/.test(word)) {
+      continue;
+    } else if (looksLikePath(word) && !HAS_PATH_VALUE.test(previous) && previous !== "--filter") {
+      selection.limitedTo = "paths";
+      selection.selectors.push(index);
+      selection.isAmbiguous ||= followsFlag;
+    } else if (check === "test" && !followsFlag && !isSubcommandOrTarget(key, word)) {
+      selection.limitedTo ??= "names";
+      selection.selectors.push(index);
+    }
+  }
+  return selection;
+}
