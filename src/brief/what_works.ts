@@ -2,14 +2,12 @@
  * Builds the brief's "What works here" section, and decides when to remind the user to run
  * `distill`.
  */
-import { relative } from "pathe";
 import type { Context } from "../home/context.ts";
+import { commandFromFolder, folderOf } from "../lessons/command_folder.ts";
 import { changeChoices, readChoices } from "../lessons/user_choices.ts";
 import type { Lesson } from "../lessons/lesson.ts";
 import type { LabelledLesson } from "../lessons/on_branches.ts";
 import { isWithin } from "../system/environment.ts";
-import { resolvePath } from "../system/paths.ts";
-import { shellWord } from "../system/quoting.ts";
 import { byteLength } from "../system/text.ts";
 import { DAY } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -20,21 +18,6 @@ const MAX_SECTION_BYTES = 700;
 const MAX_WARNINGS = 2;
 /** A reminder is due after this many of the user's own sessions since the last `distill --done`. */
 const MIN_SESSIONS_FOR_REMINDER = 20;
-
-/** Matches a leading `cd api && ` or `cd 'my app' && `. */
-const LEADING_CD = /^cd (?:'([^']+)'|(\S+)) && /;
-const folderOf = (command: string): string => LEADING_CD.exec(command)?.slice(1).join("") ?? ".";
-
-/**
- * Rewrites a lesson's command, which runs from the top of the work tree, to run from
- * `readerFolder`.
- */
-function commandFromFolder(command: string, readerFolder: string | undefined): string {
-  if (!readerFolder) return command;
-  const relativePath = relative(`/${readerFolder}`, resolvePath("/", folderOf(command)));
-  return (relativePath ? `cd ${shellWord(relativePath)} && ` : "") +
-    command.replace(LEADING_CD, "");
-}
 
 /** Whether the section can show the lesson. Other repairs are shown only after a failure. */
 export const isInWhatWorks = (lesson: Lesson): boolean =>
@@ -62,7 +45,11 @@ export function whatWorksLines(
   };
   for (const { id, text, sessions, branchLabel } of warnings.slice(0, MAX_WARNINGS)) {
     const where = branchLabel ? `, ${branchLabel}` : "";
-    add(id, "", `${text} (so repaired in ${sessions.length} sessions${where})`);
+    const advice = text.replace(
+      /`([^`]+)`/g,
+      (_, command) => `\`${commandFromFolder(command, readerFolder)}\``,
+    );
+    add(id, "", `${advice} (so repaired in ${sessions.length} sessions${where})`);
   }
   const commands = lessons.filter((lesson) => lesson.kind === "command");
   const localCommands = commands.filter(({ command }) =>

@@ -15,7 +15,7 @@ import {
 import { branchSwitchedTo } from "../text/commands/outcome.ts";
 import type { FileRedirect } from "../text/commands/shell.ts";
 import { cdWords } from "./command_folder.ts";
-import { looksLikePath, selectionOf } from "./selectors.ts";
+import { selectionOf } from "./selectors.ts";
 import {
   type CommandLocation,
   isSetup,
@@ -115,7 +115,7 @@ function setupWordsOf({ setup }: ShellState, folder: string, top?: string): stri
  * project. Paths inside a container are not the checkout's, and are left out.
  */
 function pathsOf(
-  { step: { words, redirects }, start, end, script }: Job,
+  { step: { words, redirects }, start, end, script, check }: Job,
   location: CommandLocation,
 ): Pick<CommandForm, "script" | "paths" | "possiblePaths"> | undefined {
   const needed = redirects.flatMap(({ operator, file }) => operator === "<" ? file : []);
@@ -129,7 +129,8 @@ function pathsOf(
       !isOperand || !/^[\w./][\w ./@+-]*$/.test(path) || /^\/\/|^\d+$/.test(path) ||
       VALUE_NEED_NOT_EXIST.test(words[index - 1] ?? "")
     ) continue;
-    else if (looksLikePath(path) && SOURCE_FILE.test(path)) needed.push(path);
+    // A build's operand may be a folder that the build creates.
+    else if (SOURCE_FILE.test(path) || (check !== "build" && path.includes("/"))) needed.push(path);
     else possible.push(path);
   }
   const resolve = (path: string): string[] => [pathInProject(path, location) ?? []].flat();

@@ -11,6 +11,7 @@ import { errorCueOf } from "../text/commands/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
 import { branchOfLastJob, type CommandForm, commandOf, formsOf } from "./command_forms.ts";
+import { type FileChanges, foldFileChanges, notePresent } from "./file_changes.ts";
 
 /**
  * A branch, and when a session first ran a command on it. Here and below, the name is empty if the
@@ -18,17 +19,27 @@ import { branchOfLastJob, type CommandForm, commandOf, formsOf } from "./command
  */
 export type BranchVisit = [branch: string, at: number];
 
+/** A check that passed. */
+export interface Pass
+  extends Pick<CommandForm, "limitedTo" | "script" | "paths" | "possiblePaths"> {
+  command: string;
+  /** The command without its selectors, if that is certainly valid. */
+  unlimited?: string;
+  /** The branches on which the command passed. */
+  branches: string[];
+}
+
 /** The results in one session of all the commands that share a `base` (see `CommandForm`). */
 export interface CommandUse extends Pick<CommandForm, "key" | "check"> {
   base: string;
-  /** The full commands that passed, latest last. Recorded for checks only. */
-  passed: string[];
-  /** The branches on which each command in `passed` passed. */
-  passedOn: [command: string, branch: string][];
+  /** The commands that passed, latest last. Recorded for checks only. */
+  passed: Pass[];
   /** The branches on which the commands ran. */
   branches: string[];
   /** The error signature of the first run, if the first run failed. */
   firstError?: string;
+  /** Set if the first run failed, and ran only some files or tests. */
+  wasLimited?: boolean;
   /** Set when the last run reported that the program or script does not exist. */
   isMissing?: boolean;
 }
@@ -48,7 +59,7 @@ export interface SeenError {
   branch: string;
 }
 
-export interface SessionEvidence {
+export interface SessionEvidence extends FileChanges {
   /** When the session's last command was run. */
   at: number;
   uses: CommandUse[];
@@ -96,13 +107,15 @@ const MAX_COMMANDS_TO_FIX = 8;
 /** How much of an error line goes into its signature. */
 const SIGNATURE_CHARS = 200;
 const MISSING_COMMAND =
-  /command not found|: not found$|missing script|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
+  /command not found|: not found$|missing script|^\S+: (?:No module named|can't open file)|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
 
 export const emptyEvidenceState = (): EvidenceState => ({
   at: 0,
   uses: [],
   errors: [],
   branchVisits: [],
+  created: [],
+  removed: [],
   pendingRuns: [],
   unresolved: [],
 });
@@ -134,6 +147,29 @@ function cueIn(line: string, top?: string): string {
   );
 }
 
+/** Flags and verbs with which a check only lists, explains or waits, and so proves nothing. */
+const RUNS_NO_CHECK =
+  /[ :](?:-h|--co|--(?:collect-only|list[\w-]*|dry-?run|no-?run|notest|fixtures|markers|init|show-?config|print-config|watch(?:All)?|ui)|watch)(?: |$)|\b(?:make .*-n|tsc -v|tox -[la]v?|nox -l)\b/i;
+
+function notePass(use: CommandUse, form: CommandForm, branch: string): void {
+  const { limitedTo, script, paths, possiblePaths, unlimitedOptions: options } = form;
+  const command = commandOf(form);
+  if (RUNS_NO_CHECK.test(command)) return;
+  const earlier = use.passed.find((pass) => pass.command === command);
+  use.passed = [...use.passed.filter((pass) => pass !== earlier), {
+    command,
+    unlimited: options && commandOf({ ...form, options }),
+    limitedTo,
+    script,
+    paths: paths?.length ? paths : undefined,
+    possiblePaths: possiblePaths?.length ? possiblePaths : undefined,
+    branches: [...new Set([...earlier?.branches ?? [], branch])],
+  }];
+  // Runs of single tests must not push out a run of the whole check.
+  const oldestLimited = use.passed.slice(0, -1).findIndex((pass) => pass.limitedTo);
+  if (use.passed.length > MAX_KEPT.forms) use.passed.splice(Math.max(0, oldestLimited), 1);
+}
+
 function countUse(
   state: EvidenceState,
   form: CommandForm,
@@ -144,26 +180,22 @@ function countUse(
   // When a shell line with several commands fails, there is no telling which command failed.
   if (!ok && forms.length > 1) return;
   if (!existing && state.uses.length >= MAX_KEPT.uses) {
-    const evictableIndex = state.uses.findIndex((use) => !use.check && !use.firstError);
+    const evictableIndex = state.uses.findIndex((use) =>
+      !use.check && (!use.firstError || form.check)
+    );
     if (evictableIndex < 0) return;
     state.uses.splice(evictableIndex, 1);
   }
   const use = existing ??
-    { key: form.key, check: form.check, base, passed: [], passedOn: [], branches: [] };
-  if (!existing && !ok) use.firstError = error ?? "";
+    { key: form.key, check: form.check, base, passed: [], branches: [] };
+  if (!existing && !ok) {
+    use.firstError = error ?? "";
+    use.wasLimited = form.limitedTo && true;
+  }
   if (!existing) state.uses.push(use);
   if (!use.branches.includes(branch)) use.branches.push(branch);
-  const command = commandOf(form);
   use.isMissing = !ok && isMissing || undefined;
-  if (ok && form.check) {
-    use.passed = [...use.passed.filter((other) => other !== command), command].slice(
-      -MAX_KEPT.forms,
-    );
-    use.passedOn = use.passedOn.filter(([other, otherBranch]) =>
-      use.passed.includes(other) && (other !== command || otherBranch !== branch)
-    );
-    use.passedOn.push([command, branch]);
-  }
+  if (ok && form.check) notePass(use, form, branch);
 }
 
 /**
@@ -247,6 +279,9 @@ export function foldEvidence(state: EvidenceState, entry: Entry): void {
     countFinishedRuns(state);
     if (entry.edits) state.unresolved = [];
     const forms = formsOf(entry.command ?? "", { top: state.top, folder: entry.folder });
+    // The files of a command that runs exist, unless this very line goes on to remove them.
+    notePresent(state, forms.flatMap((form) => form?.paths ?? []));
+    foldFileChanges(state, entry, state.top);
     if (forms.length === 0) return;
     const switchedTo = branchOfLastJob(entry.command ?? "");
     const branch = visit(state, switchedTo || state.branch, entry.at);

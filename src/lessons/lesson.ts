@@ -17,11 +17,32 @@ interface LessonBase {
   branches?: BranchVisit[];
 }
 
+/** One way in which a check was run. Paths are relative to the top of the work tree, or absolute. */
+export interface CommandVariant extends Pick<LessonBase, "branches"> {
+  command: string;
+  /** The project's script that the command runs. */
+  script?: string;
+  /** The files and folders without which the command cannot run. */
+  paths: string[];
+  /** The paths that the sessions suggest are scratch files. Only git can show otherwise. */
+  scratchPaths: string[];
+}
+
+/**
+ * In the cache, this is a candidate with its best variant. `fitToCheckout` picks the candidates and
+ * variants that a reader is told.
+ */
 export interface WorkingCommand extends LessonBase {
   kind: "command";
   check: CheckKind;
   command: string;
+  /** The program and its verbs, such as `npm test`. */
+  key: string;
+  variants: CommandVariant[];
 }
+
+export const commandText = (check: CheckKind, command: string): string =>
+  `${check}: \`${command}\``;
 
 export interface Repair extends LessonBase {
   kind: "repair";

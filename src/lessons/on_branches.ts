@@ -4,6 +4,7 @@ import type { BranchState, BranchWork } from "../handoff/branches/branch_work.ts
 import type { Context } from "../home/context.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { lessonsOf } from "./cached_lessons.ts";
+import { fitToCheckout } from "./in_checkout.ts";
 import type { Lesson } from "./lesson.ts";
 
 /**
@@ -82,7 +83,11 @@ export async function lessonsToTell(
   branchStates: BranchStates,
   isWanted: (lesson: Lesson) => boolean,
 ): Promise<LabelledLesson[]> {
-  const label = (lessons: Lesson[]) => labelLessons(lessons.filter(isWanted), branchStates);
+  const label = async (lessons: Lesson[]): Promise<LabelledLesson[]> =>
+    labelLessons(
+      await fitToCheckout(context, branchStates.checkout, lessons.filter(isWanted)),
+      branchStates,
+    );
   const lessons = await label((await lessonsOf(context, project)).lessons);
   const unmerged = lessons.flatMap(({ unmergedBranches = [] }) => unmergedBranches);
   if (unmerged.length === 0) return lessons;

@@ -21,7 +21,7 @@ const WHOLE_TREE = /^(?:\.\/?|[./]\/\.\.\.|(?:\.\/)?(?:src|lib|tests?|spec|app)\
 const HAS_PATH_VALUE =
   /^(?:-[cCfpP]|--(?:config|project|file|manifest-path|settings|env-file|rootdir|build|test-dir|ignore|cov)|--\w+-config)$/;
 
-export const looksLikePath = (word: string): boolean => /[/*]|::|\.[a-z]\w{0,5}$/.test(word);
+const looksLikePath = (word: string): boolean => /[/*]|::|\.[a-z]\w{0,5}$/.test(word);
 
 /** Whether a bare word is a subcommand, a setting or a build target, and so is not a test name. */
 const isSubcommandOrTarget = (key: string, word: string): boolean =>

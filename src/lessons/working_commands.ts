@@ -1,12 +1,12 @@
 /**
- * Derives command lessons: the checks (test, build, …) that passed recently in a project, each in
- * the form that passed most often.
+ * Derives the candidates for command lessons: the checks (test, build, …) that passed recently in a
+ * project, each with the ways in which it was run.
  */
 import { checksum } from "../system/hash.ts";
-import { lessonBranches, visitsTo } from "./branch_evidence.ts";
+import type { CheckKind } from "../text/commands/commands.ts";
 import type { CommandHistory } from "./command_history.ts";
-import type { BranchVisit } from "./evidence.ts";
-import type { WorkingCommand } from "./lesson.ts";
+import { variantsOf, type WeighedPass } from "./command_variants.ts";
+import { commandText, type WorkingCommand } from "./lesson.ts";
 
 /**
  * Recency is counted in sessions that passed a check and not in days, so that lessons survive a
@@ -19,93 +19,82 @@ const DECAY_PER_SESSION = 0.9;
  * A command no longer works if it never passed in this many of the latest sessions that tried it.
  */
 const FAILURES_UNTIL_BROKEN = 3;
-const MAX_PER_CHECK_KIND = 4;
-const MAX_COMMANDS = 10;
+const MAX_CANDIDATES_PER_KIND = 8;
 
 /**
  * Returns whether commands with this `base` have stopped working: the program or script is missing,
- * or the latest sessions all failed.
+ * or the latest sessions all failed. Single tests that fail in different ways say nothing against
+ * their runner.
  */
 export function hasStoppedWorking(base: string, history: CommandHistory): boolean {
   const latest = history.usesOf(base).slice(0, FAILURES_UNTIL_BROKEN);
-  const failed = latest.filter((use) => use.passed.length === 0 && use.firstError !== undefined);
+  const failed = latest.filter(({ passed, firstError, wasLimited }) =>
+    passed.length === 0 && firstError !== undefined &&
+    (!wasLimited || (firstError !== "" && firstError === latest[0]?.firstError))
+  );
   return !!latest[0]?.isMissing || failed.length === FAILURES_UNTIL_BROKEN;
 }
 
-/** The passes of one command in one folder, across sessions. Recent passes weigh more. */
+/** The passes of one check, across sessions. Recent passes weigh more. */
 interface Tally {
+  id: string;
   key: string;
-  check: WorkingCommand["check"];
+  check: CheckKind;
   sessions: Set<string>;
   weight: number;
-  /** The weight of each variant of the full command. */
-  forms: Map<string, number>;
+  passes: WeighedPass[];
 }
 
 function tallyPasses(history: CommandHistory): Tally[] {
-  const recentSessions = history.sessions.filter(([, { uses }]) =>
-    uses.some(({ passed }) => passed.length > 0)
-  )
+  const recentSessions = [...history.sessions.entries()]
+    .filter(([, [, { uses }]]) => uses.some(({ passed }) => passed.length > 0))
     .slice(0, RECENT_SESSIONS);
   const byGroup = new Map<string, Tally>();
-  for (const [age, [name, { uses }]] of recentSessions.entries()) {
+  for (const [age, [sessionIndex, [name, { uses }]]] of recentSessions.entries()) {
+    const weight = DECAY_PER_SESSION ** age;
     for (const { key, check, base, passed } of uses) {
-      const safe = passed.filter((command) => !history.isHarmful(command));
-      if (!check || safe.length === 0 || hasStoppedWorking(base, history)) continue;
-      // In a monorepo, the same command in different folders is counted separately.
-      const group = `${/^cd \S+/.exec(base)?.[0] ?? ""} ${key}`;
-      const tally = byGroup.get(group) ??
-        { key, check, sessions: new Set(), weight: 0, forms: new Map() };
-      byGroup.set(group, tally);
-      if (!tally.sessions.has(name)) tally.weight += DECAY_PER_SESSION ** age;
+      const safe = passed.filter(({ command }) => !history.isHarmful(command));
+      if (!check || !safe[0] || hasStoppedWorking(base, history)) continue;
+      // In a monorepo, the same command in different folders is counted separately. A script is one
+      // check however it is started: `./tests/run.py`, or `cd tests && python run.py`.
+      const folderAndKey = `${/^cd (?:'[^']+'|\S+)/.exec(base)?.[0] ?? ""} ${key}`;
+      const group = safe[0].script ? `${safe[0].script} ${check}` : folderAndKey;
+      const tally = byGroup.get(group) ?? byGroup.get(folderAndKey) ?? {
+        id: `command-${checksum(folderAndKey).slice(-8)}`,
+        key,
+        check,
+        sessions: new Set(),
+        weight: 0,
+        passes: [],
+      };
+      byGroup.set(group, tally).set(folderAndKey, tally);
+      if (!tally.sessions.has(name)) tally.weight += weight;
       tally.sessions.add(name);
-      for (const command of safe) {
-        const weight = DECAY_PER_SESSION ** age * (command.endsWith("<path>") ? 0.3 : 1);
-        tally.forms.set(command, (tally.forms.get(command) ?? 0) + weight);
-      }
+      tally.passes.push(...safe.map((pass) => ({ ...pass, base, sessionIndex, weight })));
     }
   }
-  return [...byGroup.values()].sort((a, b) => b.weight - a.weight);
+  return [...new Set(byGroup.values())].sort((a, b) => b.weight - a.weight);
 }
 
-/** Returns the branches on which exactly this command has passed, in all the sessions. */
-function branchesWherePassed(command: string, { sessions }: CommandHistory): BranchVisit[] {
-  return sessions.flatMap(([, evidence]) => {
-    const passes = evidence.uses.flatMap(({ passedOn }) =>
-      passedOn.filter(([passed]) => passed === command)
-    );
-    return visitsTo(passes.map(([, branch]) => branch), evidence);
-  });
-}
-
-/**
- * Returns the command lessons: first the best command for each kind of check, and then the others.
- */
+/** Returns the candidates for command lessons, most used first. */
 export function workingCommands(history: CommandHistory): WorkingCommand[] {
-  const chosen: { tally: Tally; rank: number }[] = [];
-  for (const tally of tallyPasses(history)) {
-    const sameKind = chosen.filter((other) => other.tally.check === tally.check);
-    // A command from a single session is kept only if fewer than two of its kind are chosen, or
-    // none if it runs a script file.
-    const isOneOff = tally.sessions.size < 2 &&
-      (/\.\w+$/.test(tally.key) ? 0 : 1) < sameKind.length;
-    if (!isOneOff && sameKind.length < MAX_PER_CHECK_KIND) {
-      const isDuplicateKey = sameKind.some((other) => other.tally.key === tally.key);
-      chosen.push({ tally, rank: sameKind.length === 0 ? 0 : isDuplicateKey ? 2 : 1 });
-    }
-  }
-  return chosen.sort((a, b) => a.rank - b.rank).slice(0, MAX_COMMANDS).map(({ tally }) => {
-    const { key, check, sessions, forms } = tally;
-    const [command = ""] = [...forms].sort(([a, x], [b, y]) => y - x || a.length - b.length)[0] ??
-      [];
-    return {
-      id: `command-${checksum(`${/^cd \S+/.exec(command)?.[0] ?? ""} ${key}`).slice(-8)}`,
+  const candidates: WorkingCommand[] = [];
+  for (const { id, key, check, sessions, passes } of tallyPasses(history)) {
+    const sameKind = candidates.filter((other) => other.check === check);
+    if (sameKind.length === MAX_CANDIDATES_PER_KIND) continue;
+    const variants = variantsOf(passes, history);
+    const command = variants[0]?.command ?? "";
+    const text = commandText(check, command);
+    candidates.push({
+      id,
       kind: "command",
-      text: `${check}: \`${command}\``,
+      text,
       sessions: [...sessions],
-      branches: lessonBranches(branchesWherePassed(command, history)),
       check,
       command,
-    };
-  });
+      key,
+      variants,
+    });
+  }
+  return candidates;
 }

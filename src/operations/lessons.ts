@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { changeChoices } from "../lessons/user_choices.ts";
+import { fitToCheckout } from "../lessons/in_checkout.ts";
 import type { Lesson } from "../lessons/lesson.ts";
 import { type LabelledLesson, labelLessons, lessonsToTell } from "../lessons/on_branches.ts";
 import { refreshLessons } from "../lessons/refresh.ts";
@@ -30,7 +31,11 @@ const MAX_SESSIONS_SHOWN = 3;
 async function currentLessons({ context, project }: Call): Promise<LabelledLesson[]> {
   if (!context.config.lessons) return [];
   const branchStates = branchStatesFor(context, project);
-  const all = await labelLessons((await refreshLessons(context, project.id)).lessons, branchStates);
+  const { lessons } = await refreshLessons(context, project.id);
+  const all = await labelLessons(
+    await fitToCheckout(context, project.checkout, lessons),
+    branchStates,
+  );
   const told = await lessonsToTell(context, project.id, branchStates, () => true);
   return [...told, ...all.filter(({ id }) => !told.some((lesson) => lesson.id === id))];
 }

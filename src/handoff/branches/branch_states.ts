@@ -17,6 +17,8 @@ import {
 export interface BranchStates {
   /** The reader's branch. */
   currentBranch?: string;
+  /** The reader's checkout, if it is on this machine. */
+  checkout?: Project["checkout"];
   /** Returns the state of each piece of work. One call for many costs as much as a call for one. */
   of(works: BranchWork[]): Promise<BranchState[]>;
   /** Returns each record's label, or undefined for a record that needs none. */
@@ -76,6 +78,7 @@ export function branchStatesFor(
 
   return {
     currentBranch,
+    checkout,
     of,
     labels: async (records) =>
       (await of(records.map(branchWorkOf)))
