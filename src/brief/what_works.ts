@@ -5,7 +5,7 @@
 import type { Context } from "../home/context.ts";
 import { commandFromFolder, folderOf } from "../lessons/command_folder.ts";
 import { changeChoices, readChoices } from "../lessons/user_choices.ts";
-import type { Lesson } from "../lessons/lesson.ts";
+import { type Lesson, quotedCommand } from "../lessons/lesson.ts";
 import type { LabelledLesson } from "../lessons/on_branches.ts";
 import { isWithin } from "../system/environment.ts";
 import { byteLength } from "../system/text.ts";
@@ -57,9 +57,10 @@ export function whatWorksLines(
   );
   const ordered = [...new Set([...localCommands, ...commands])]
     .sort((a, b) => Number(!!a.branchLabel) - Number(!!b.branchLabel));
-  for (const { check, command, branchLabel } of ordered) {
+  for (const { check, command, isExample, branchLabel } of ordered) {
     const where = branchLabel ? ` (passed ${branchLabel})` : "";
-    add(check, `${check}: `, `\`${commandFromFolder(command, readerFolder)}\`${where}`);
+    const quoted = quotedCommand({ command: commandFromFolder(command, readerFolder), isExample });
+    add(check, `${check}: `, quoted + where);
   }
   return [...lines.values()];
 }

@@ -113,8 +113,9 @@ export function variantsOf(passes: WeighedPass[], history: CommandHistory): Comm
   const firstAlwaysValid = best.findIndex(({ pass, scratchPaths }) =>
     !pass.paths?.length && scratchPaths.length === 0
   );
-  return best.slice(0, firstAlwaysValid + 1 || undefined).map(({ pass, scratchPaths }) => ({
+  return best.slice(0, firstAlwaysValid + 1 || undefined).map(({ pass, grade, scratchPaths }) => ({
     command: pass.command,
+    isExample: grade === "paths" || grade === "names" || undefined,
     script: pass.script,
     paths: pass.paths ?? [],
     scratchPaths,

@@ -11,7 +11,7 @@ import { exists, listFolder } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { folderOf } from "./command_folder.ts";
 import { isDeclared, provesDeclaration } from "./declarations.ts";
-import { commandText, type CommandVariant, type Lesson, type WorkingCommand } from "./lesson.ts";
+import { type CommandVariant, type Lesson, quotedCommand, type WorkingCommand } from "./lesson.ts";
 
 const MAX_PER_CHECK_KIND = 4;
 const MAX_COMMANDS = 10;
@@ -75,8 +75,14 @@ async function runnableCommands(
     const { key, check, sessions, variants } = candidate;
     const variant = variants.find(canRun);
     if (!variant || (sessions.length < 2 && !isProjectsOwn(key, variant))) return [];
-    const { command, branches } = variant;
-    return { ...candidate, command, text: commandText(check, command), branches };
+    const { command, isExample, branches } = variant;
+    return {
+      ...candidate,
+      command,
+      isExample,
+      branches,
+      text: `${check}: ${quotedCommand(variant)}`,
+    };
   });
 }
 
@@ -85,7 +91,8 @@ function mostVaried(commands: WorkingCommand[]): WorkingCommand[] {
   const chosen: { command: WorkingCommand; rank: number }[] = [];
   for (const command of commands) {
     const sameKind = chosen.filter((other) => other.command.check === command.check);
-    if (sameKind.length === MAX_PER_CHECK_KIND) continue;
+    const addsLittle = command.isExample && command.sessions.length < 2 && sameKind.length > 0;
+    if (addsLittle || sameKind.length === MAX_PER_CHECK_KIND) continue;
     const isDuplicateKey = sameKind.some((other) => other.command.key === command.key);
     chosen.push({ command, rank: sameKind.length === 0 ? 0 : isDuplicateKey ? 2 : 1 });
   }

@@ -20,6 +20,8 @@ interface LessonBase {
 /** One way in which a check was run. Paths are relative to the top of the work tree, or absolute. */
 export interface CommandVariant extends Pick<LessonBase, "branches"> {
   command: string;
+  /** Set if the command checks only some files or tests. */
+  isExample?: boolean;
   /** The project's script that the command runs. */
   script?: string;
   /** The files and folders without which the command cannot run. */
@@ -29,20 +31,23 @@ export interface CommandVariant extends Pick<LessonBase, "branches"> {
 }
 
 /**
- * In the cache, this is a candidate with its best variant. `fitToCheckout` picks the candidates and
- * variants that a reader is told.
+ * In the cache, this is a candidate, with no `text` or `command` yet. `fitToCheckout` picks the
+ * candidates and variants that a reader is told.
  */
 export interface WorkingCommand extends LessonBase {
   kind: "command";
   check: CheckKind;
   command: string;
+  isExample?: boolean;
   /** The program and its verbs, such as `npm test`. */
   key: string;
   variants: CommandVariant[];
 }
 
-export const commandText = (check: CheckKind, command: string): string =>
-  `${check}: \`${command}\``;
+/** Quotes a command for the reader. An example says so, since it is not the whole check. */
+export const quotedCommand = (
+  { command, isExample }: Pick<CommandVariant, "command" | "isExample">,
+): string => `\`${command}\`${isExample ? " (for example)" : ""}`;
 
 export interface Repair extends LessonBase {
   kind: "repair";

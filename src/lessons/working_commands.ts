@@ -6,7 +6,7 @@ import { checksum } from "../system/hash.ts";
 import type { CheckKind } from "../text/commands/commands.ts";
 import type { CommandHistory } from "./command_history.ts";
 import { variantsOf, type WeighedPass } from "./command_variants.ts";
-import { commandText, type WorkingCommand } from "./lesson.ts";
+import type { WorkingCommand } from "./lesson.ts";
 
 /**
  * Recency is counted in sessions that passed a check and not in days, so that lessons survive a
@@ -83,15 +83,13 @@ export function workingCommands(history: CommandHistory): WorkingCommand[] {
     const sameKind = candidates.filter((other) => other.check === check);
     if (sameKind.length === MAX_CANDIDATES_PER_KIND) continue;
     const variants = variantsOf(passes, history);
-    const command = variants[0]?.command ?? "";
-    const text = commandText(check, command);
     candidates.push({
       id,
       kind: "command",
-      text,
+      text: "",
+      command: "",
       sessions: [...sessions],
       check,
-      command,
       key,
       variants,
     });

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { changeChoices } from "../lessons/user_choices.ts";
 import { fitToCheckout } from "../lessons/in_checkout.ts";
-import type { Lesson } from "../lessons/lesson.ts";
+import { type Lesson, quotedCommand } from "../lessons/lesson.ts";
 import { type LabelledLesson, labelLessons, lessonsToTell } from "../lessons/on_branches.ts";
 import { refreshLessons } from "../lessons/refresh.ts";
 import { Failure } from "../system/errors.ts";
@@ -78,7 +78,7 @@ export const lessonsOperation = defineOperation({
 function lessonToRecord(lesson: Lesson): { kind: Kind; title: string; body: string } {
   const { kind, text, sessions } = lesson;
   const title = kind === "command"
-    ? `To ${lesson.check}, run \`${lesson.command}\``
+    ? `To ${lesson.check}, run ${quotedCommand(lesson)}`
     : text.replace(/^./, (first) => first.toUpperCase());
   const evidence = `${kind === "command" ? "Passed" : "Got past an error"} in ${
     count(sessions.length, "session")

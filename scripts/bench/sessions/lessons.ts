@@ -12,9 +12,26 @@ const MAX_COMMANDS_TO_REPAIR = 8;
 const codeSpans = (text: string): string[] =>
   [...text.matchAll(/`([^`]+)`/g)].map(([, code = ""]) => code);
 
+/**
+ * Returns the checks in a command line. `python -m pytest` counts as `pytest`, and a project's test
+ * script counts by its name, however it is started. Other scripts, such as `test_fix.py`, do not
+ * count, and nor does a line that asks for a version or runs a reproduction of a bug.
+ */
+function checksIn(line: string): string[] {
+  if (/--version|--help|repro/.test(line)) return [];
+  const plainLine = line.replace(/\S*python[\d.]* -m /g, "")
+    .replace(
+      /(?:python[\d.]* )?\S*(?:\b(run_?tests)\.py|\bbin\/(test|doctest))\b/g,
+      "script-$1$2 0",
+    );
+  return actionsOf(plainLine).filter((action) => CHECK_COMMAND.test(action))
+    .filter((action) => !/^(?:rm|cp|mv|touch|chmod|pip3?|git) |^\S+_\S+\.(?:py|sh)\b/.test(action))
+    .map((action) => action.replace(/^(pytest|unittest|sphinx-build) .*/, "$1"));
+}
+
 /** Returns whether one of the commands in the command line `line` starts with `command`. */
 function runsCommand(line: string, command: string): boolean {
-  const wanted = command.replace(/^cd \S+ && | <path>$/g, "");
+  const wanted = command.replace(/^cd \S+ && /, "");
   return line.split(/&&|\|\||[;\n]/).some((part) =>
     `${part.trim().replace(/^timeout \d+ /, "")} `.startsWith(`${wanted} `)
   );
@@ -37,17 +54,22 @@ export function scoreWhatWorks(tally: Tally, session: Session, brief: string): v
   const count = makeCounter(tally, session);
   const lines = /^## What works here\n((?:- .*\n)*)/m.exec(brief)?.[1]?.split("\n") ?? [];
   const offered = lines.flatMap((line) => codeSpans(line.replace(/, not `.*/, "")));
-  const checksOf = ({ command }: CommandRun): string[] =>
-    actionsOf(command).filter((action) => CHECK_COMMAND.test(action));
-  const firstPassedCheck = session.runs.find((run) => hasPassed(run) && checksOf(run).length > 0);
+  const firstPassedCheck = session.runs.find((run) =>
+    hasPassed(run) && checksIn(run.command).length > 0
+  );
   if (firstPassedCheck) {
     count(
       "First working test, build, lint or type-check commands that were in the brief",
-      offered.flatMap(actionsOf).includes(checksOf(firstPassedCheck)[0] ?? ""),
+      offered.flatMap(checksIn).includes(checksIn(firstPassedCheck.command)[0] ?? ""),
       `${firstPassedCheck.command.slice(0, 150)} ← ${offered.join(" ; ")}`,
     );
   }
   for (const command of offered) {
+    count(
+      "Commands offered that have no placeholder or cut",
+      !/<path>|redacted|…/.test(command),
+      command,
+    );
     count("Commands offered that are harmless", !HARMFUL_COMMAND.test(command), command);
   }
   for (const line of lines) {
