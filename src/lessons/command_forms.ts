@@ -168,8 +168,8 @@ function formOf(job: Job, state: ShellState, top?: string): CommandForm | undefi
   if (text.length > MAX_FORM_CHARS || UNREPEATABLE.test(text) || TEMPORARY_PATH.test(text)) {
     return undefined;
   }
-  const { limitedTo, selectors, isAmbiguous } = selectionOf(job);
-  const unlimitedOptions = limitedTo && !isAmbiguous && RUNS_ALL_BY_DEFAULT.test(key)
+  const { limitedTo, selectors, mustKeepSelectors } = selectionOf(job);
+  const unlimitedOptions = limitedTo && !mustKeepSelectors && RUNS_ALL_BY_DEFAULT.test(key)
     ? options.filter((_, index) => !selectors.includes(end + index))
     : undefined;
   if (unlimitedOptions?.at(-1) === "--") unlimitedOptions.pop();

@@ -149,7 +149,7 @@ function cueIn(line: string, top?: string): string {
 
 /** Flags and verbs with which a check only lists, explains or waits, and so proves nothing. */
 const RUNS_NO_CHECK =
-  /[ :](?:-h|--co|--(?:collect-only|list[\w-]*|dry-?run|no-?run|notest|fixtures|markers|init|show-?config|print-config|watch(?:All)?|ui)|watch)(?: |$)|\b(?:make .*-n|tsc -v|tox -[la]v?|nox -l)\b/i;
+  /[ :](?:-h|--co|--(?:collect-only|list[\w-]*|dry-?run|no-?run|notest|fixtures|markers|init|show-?config|print-config|watch(?:All)?|ui)|watch)(?: |$)|\b(?:make .*-n|go test (?:.* )?-c|tsc -v|tox -[la]v?|nox -l)\b/i;
 
 function notePass(use: CommandUse, form: CommandForm, branch: string): void {
   const { limitedTo, script, paths, possiblePaths, unlimitedOptions: options } = form;

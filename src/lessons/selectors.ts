@@ -6,13 +6,14 @@ export interface Selection {
   limitedTo?: "paths" | "names";
   /** The indexes, in the step's words, of the arguments that limit the check. */
   selectors: number[];
-  /** Set if a selector follows a flag, and so may be that flag's value. */
-  isAmbiguous?: boolean;
+  /** Set if the command may be invalid without its selectors, as when one may be a flag's value. */
+  mustKeepSelectors?: boolean;
 }
 
 /** Options that select individual tests, such as `-k` or `--grep`. */
 const TEST_SELECTOR =
   /^(?:--?(?:run|k|t|g|grep|tests?|filter|test-?(?:name|path)-?patterns?|match|spec|example|only-testing)|-Dtest|-R)(?:=|$)/i;
+const PACKAGE_FILTER = /^--(?:filter|workspace)(?:=|$)/;
 /** Flags that are known to take no value. */
 const SWITCH =
   /^(?:-[qvxs]+|--|--(?:verbose|quiet|run|test|check|write|fix|strict|no-[\w-]+|noEmit|noinput))$/;
@@ -36,16 +37,19 @@ export function selectionOf({ step: { words }, end, check, key }: Job): Selectio
   for (let index = end; check && index < words.length; index++) {
     const [previous = "", word = ""] = [words[index - 1], words[index]];
     const followsFlag = /^--?\w[^=]*$/.test(previous) && !SWITCH.test(previous);
-    const isPackageFilter = word.startsWith("--filter") && /^(?:pnpm|turbo|bun) /.test(key);
-    if (check === "test" && TEST_SELECTOR.test(word) && !SWITCH.test(word) && !isPackageFilter) {
+    if (PACKAGE_FILTER.test(word) && /^(?:npm|pnpm|turbo|bun) /.test(key)) {
+      // Without the filter, the command would run in packages where nobody tried it.
+      Object.assign(selection, { limitedTo: "paths", mustKeepSelectors: true });
+      if (!word.includes("=")) index++;
+    } else if (check === "test" && TEST_SELECTOR.test(word) && !SWITCH.test(word)) {
       selection.limitedTo ??= "names";
       selection.selectors.push(index, ...word.includes("=") ? [] : [++index]);
     } else if (word.startsWith("-") || WHOLE_TREE.test(word) || /^\/?\w+[:=]\w+=/.test(word)) {
       continue;
-    } else if (looksLikePath(word) && !HAS_PATH_VALUE.test(previous) && previous !== "--filter") {
+    } else if (looksLikePath(word) && !HAS_PATH_VALUE.test(previous)) {
       selection.limitedTo = "paths";
       selection.selectors.push(index);
-      selection.isAmbiguous ||= followsFlag;
+      selection.mustKeepSelectors ||= followsFlag;
     } else if (check === "test" && !followsFlag && !isSubcommandOrTarget(key, word)) {
       selection.limitedTo ??= "names";
       selection.selectors.push(index);

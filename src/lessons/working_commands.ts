@@ -45,6 +45,8 @@ interface Tally {
   passes: WeighedPass[];
 }
 
+const idOf = (name: string): string => `command-${checksum(name).slice(-8)}`;
+
 function tallyPasses(history: CommandHistory): Tally[] {
   const recentSessions = [...history.sessions.entries()]
     .filter(([, [, { uses }]]) => uses.some(({ passed }) => passed.length > 0))
@@ -58,16 +60,17 @@ function tallyPasses(history: CommandHistory): Tally[] {
       // In a monorepo, the same command in different folders is counted separately. A script is one
       // check however it is started: `./tests/run.py`, or `cd tests && python run.py`.
       const folderAndKey = `${/^cd (?:'[^']+'|\S+)/.exec(base)?.[0] ?? ""} ${key}`;
-      const group = safe[0].script ? `${safe[0].script} ${check}` : folderAndKey;
-      const tally = byGroup.get(group) ?? byGroup.get(folderAndKey) ?? {
-        id: `command-${checksum(folderAndKey).slice(-8)}`,
-        key,
-        check,
-        sessions: new Set(),
-        weight: 0,
-        passes: [],
-      };
-      byGroup.set(group, tally).set(folderAndKey, tally);
+      const groups = [safe[0].script ?? folderAndKey, folderAndKey].map((name) =>
+        `${name} ${check}`
+      );
+      let tally = groups.map((group) => byGroup.get(group)).find(Boolean);
+      if (!tally) {
+        // `make lint` and `make lint test` have one key, but are checks of two kinds.
+        const isKeyTaken = [...byGroup.values()].some(({ id }) => id === idOf(folderAndKey));
+        const id = idOf(isKeyTaken ? `${folderAndKey} ${check}` : folderAndKey);
+        tally = { id, key, check, sessions: new Set(), weight: 0, passes: [] };
+      }
+      for (const group of groups) byGroup.set(group, tally);
       if (!tally.sessions.has(name)) tally.weight += weight;
       tally.sessions.add(name);
       tally.passes.push(...safe.map((pass) => ({ ...pass, base, sessionIndex, weight })));

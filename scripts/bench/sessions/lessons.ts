@@ -19,7 +19,7 @@ const codeSpans = (text: string): string[] =>
  */
 function checksIn(line: string): string[] {
   if (/--version|--help|repro/.test(line)) return [];
-  const plainLine = line.replace(/\S*python[\d.]* -m /g, "")
+  const plainLine = line.replaceAll("\\\n", " ").replace(/\S*python[\d.]* -m /g, "")
     .replace(
       /(?:python[\d.]* )?\S*(?:\b(run_?tests)\.py|\bbin\/(test|doctest))\b/g,
       "script-$1$2 0",
