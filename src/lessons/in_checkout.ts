@@ -17,10 +17,10 @@ const MAX_PER_CHECK_KIND = 4;
 const MAX_COMMANDS = 10;
 const GIT_TIMEOUT_MS = { hook: 150, command: 3000 };
 
-/** Whether a work tree has code. A tree with only a README says nothing about any command. */
+/** Whether a work tree has code. A tree with only documents says nothing about any command. */
 function hasCode(top: string): boolean {
   return (attempt(() => listFolder(top)) ?? []).some(({ name }) =>
-    !/^(?:\.|licen[cs]e)|\.md$|^readme/i.test(name)
+    !/^(?:\.|licen[cs]e)|\.(?:md|txt)$|^readme/i.test(name)
   );
 }
 

@@ -36,8 +36,8 @@ scenario("one recent session does not outweigh a habit", async (world) => {
 scenario(
   "a command is forgotten after twenty sessions that ran other checks",
   async (world, another) => {
-    const [old, recent] = ["lint: `ruff check .`", "test: `pytest`"];
-    assert.deepEqual(await lessonsAfter(world, [1, "ruff check ."], [19, "pytest"]), [recent, old]);
-    assert.deepEqual(await lessonsAfter(another(), [1, "ruff check ."], [20, "pytest"]), [recent]);
+    const [old, recent] = ["lint: `make lint`", "test: `pytest`"];
+    assert.deepEqual(await lessonsAfter(world, [1, "make lint"], [19, "pytest"]), [recent, old]);
+    assert.deepEqual(await lessonsAfter(another(), [1, "make lint"], [20, "pytest"]), [recent]);
   },
 );
