@@ -49,8 +49,9 @@ const SPECIAL_COMMANDS: [RegExp, CheckKind?][] = [
 ];
 
 /** A task with one of these words prepares or ships something, as `db:test:prepare` does. */
-const NOT_A_CHECK =
-  /^(?:clean|install|setup|prepare|init|gen|generate|seed|db|deploy|publish|release|push|report|update)$/;
+const NOT_A_CHECK = /^(?:clean|setup|prepare|init|seed|deploy|publish|push|update)$/;
+/** So does a task that begins with one of these: `generate:types`, unlike `test:install`. */
+const NOT_A_CHECK_IF_FIRST = /^(?:install|gen|generate|db|release|report)$/;
 
 /**
  * Returns the kind of a verb or a task's name. The first word with a kind decides, except that a
@@ -60,7 +61,9 @@ export function kindOfTask(name: string): CheckKind | undefined {
   const words = name.replace(/type.check/i, "typecheck").split(/[^a-z\d]+|(?<=[a-z])(?=[A-Z])/)
     .map((word) => word.toLowerCase());
   const [first, second] = words.flatMap((word) => VERBS.get(word) ?? CHECK_TOOLS.get(word) ?? []);
-  if (words.some((word) => NOT_A_CHECK.test(word))) return undefined;
+  if (NOT_A_CHECK_IF_FIRST.test(words[0] ?? "") || words.some((word) => NOT_A_CHECK.test(word))) {
+    return undefined;
+  }
   if (first === "build" || !second || second === "check") {
     // `check:links` checks one thing, and is not the project's check of everything.
     return first !== "check" || /^[a-z]+(?:[:-]all)?$/.test(name) ? first : undefined;

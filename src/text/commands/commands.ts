@@ -99,9 +99,17 @@ export const CONTAINER_COMMAND =
 export const FLAG_WITH_VALUE =
   /^(?:-(?:[CFfcwp]|pl|scheme|destination|project|workspace|configuration|sdk|derivedDataPath)|--(?:filter|cwd|prefix|dir|directory|workspace|project|with|repo|config|file))$/;
 
-/** More such flags, of interpreters, environment managers and build tools. */
+/** More such flags, of environment managers, interpreters and build tools. */
 const TOOL_FLAG_WITH_VALUE =
-  /^(?:-[WX]|--(?:extra|group|python|package|env|env-file|name|from|source|import|require|loader|manifest-path|projects))$/;
+  /^--(?:extra|group|python|package|env|env-file|name|from|source|import|require|loader|manifest-path|projects)$/;
+/** Short flags that take a value only in a command with one of these programs. */
+const PROGRAMS_BY_VALUE_FLAG = new Map([
+  ["-W", /python|^py$/],
+  ["-X", /python|^py$/],
+  ["-x", /gradle/],
+  ["-n", /^(?:conda|(?:micro)?mamba)$/],
+  ["-e", /^(?:hatch|pixi)$/],
+]);
 
 /** Returns a program's name in lower case, without its folder and its Windows extension. */
 export const programOf = (word = ""): string =>
@@ -114,21 +122,22 @@ const isLookUp = (word = ""): boolean =>
   LOOK_UP_PROGRAMS.has(programOf(word)) &&
   (programOf(word) !== "test" || /^(?:(?:\/usr)?\/bin\/)?test$/.test(word));
 
+function takesValue(words: string[], at: number): boolean {
+  const flag = words[at] ?? "";
+  const programs = PROGRAMS_BY_VALUE_FLAG.get(flag);
+  if (programs) return words.slice(0, at).some((word) => programs.test(word));
+  // For pnpm, `-w` means the workspace's root.
+  if (flag === "-w" && words.includes("pnpm")) return false;
+  return FLAG_WITH_VALUE.test(flag) || TOOL_FLAG_WITH_VALUE.test(flag);
+}
+
 /**
  * Returns the index, from `at`, of the next word that is not a flag, a flag's value, a variable
  * assignment or a number.
  */
 function nextOperand(words: string[], at: number): number {
   while (/^(?:[-+]|\w+=|[\d.]+[smh]?$)/.test(words[at] ?? "")) {
-    const word = words[at] ?? "";
-    const takesValue = word === "-w"
-      ? !words.includes("pnpm")
-      : word === "-n" || word === "-e"
-      ? /^(?:conda|(?:micro)?mamba|hatch|pixi)$/.test(words[0] ?? "")
-      : word === "-x"
-      ? /gradle/.test(words[0] ?? "")
-      : FLAG_WITH_VALUE.test(word) || TOOL_FLAG_WITH_VALUE.test(word);
-    at += takesValue ? 2 : 1;
+    at += takesValue(words, at) ? 2 : 1;
   }
   return at;
 }

@@ -38,6 +38,9 @@ const COMMANDS = {
     mvn -B clean compile test
     ./gradlew clean :app:test
     ./gradlew spotlessApply test
+    mvn -X test
+    ./gradlew testReleaseUnitTest
+    npm run test:install
     sbt test
     bundle exec rake test
     bin/rails test
