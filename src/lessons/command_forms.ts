@@ -70,7 +70,7 @@ const ABSOLUTE_PATH = /(?<=^|[=:'"])\/(?!usr\/bin\/|bin\/|dev\/)[\w.@+-]+\/[^:'"
 const VALUE_NEED_NOT_EXIST =
   /^(?:-[okt]|--?(?:out|junit|log|report|cover|cache|ignore|exclude|filter|grep|run|tag|settings)[\w-]*)$/i;
 const SOURCE_FILE =
-  /\.(?:[cm]?[jt]sx?|py|rb|go|rs|php|exs|sh|sql|json|ya?ml|toml|ini|cfg|\w+proj|sln)$/;
+  /\w\.(?:[cm]?[jt]sx?|py|rb|go|rs|php|exs|sh|sql|json|ya?ml|toml|ini|cfg|\w+proj|sln)$/;
 
 /** Whether a redirection only discards the command's output, or keeps the output for reading. */
 const isOutputOnly = ({ operator, file }: FileRedirect): boolean =>
@@ -110,28 +110,40 @@ function setupWordsOf({ setup }: ShellState, folder: string, top?: string): stri
   return words;
 }
 
+/** Tells whether the word at `index` is a path that the job needs, may be a path, or is neither. */
+function roleOf(
+  { step: { words }, start, end, script, check }: Job,
+  index: number,
+  path: string,
+): "needed" | "possible" | undefined {
+  const previous = words[index - 1] ?? "";
+  if (path === script || (index <= start && /^[\w.-]+\/[\w./-]+$/.test(path))) return "needed";
+  const isOperand = index >= end || /^(?:-C|--(?:prefix|cwd|dir))$/.test(previous);
+  const isPlain = /^[\w./][\w ./@+-]*$/.test(path) &&
+    !/^\/\/|^\d+$|^\w+\.(?:com|org|io|dev)\//.test(path);
+  if (!isOperand || !isPlain || VALUE_NEED_NOT_EXIST.test(previous)) return undefined;
+  // A build's operand may be a folder that the build creates, and a flag's value may be a git ref.
+  const isFolder = check !== "build" && path.includes("/") && !/^--\w/.test(previous);
+  return isFolder || SOURCE_FILE.test(path) ? "needed" : "possible";
+}
+
 /**
  * Returns the paths that a job names, or undefined if one is a relative path that leaves the
  * project. Paths inside a container are not the checkout's, and are left out.
  */
 function pathsOf(
-  { step: { words, redirects }, start, end, script, check }: Job,
+  job: Job,
   location: CommandLocation,
 ): Pick<CommandForm, "script" | "paths" | "possiblePaths"> | undefined {
+  const { step: { words, redirects }, script } = job;
   const needed = redirects.flatMap(({ operator, file }) => operator === "<" ? file : []);
   const possible: string[] = [];
   const isInContainer = CONTAINER_COMMAND.test(words.join(" "));
   for (const [index, word] of isInContainer ? [] : words.entries()) {
+    // Drop a test's name or line number, and the `/...` of a Go package pattern.
     const path = word.replace(/::.*|:\d+$|\/?\.\.\.$/, "");
-    const isOperand = index >= end || /^(?:-C|--(?:prefix|cwd|dir))$/.test(words[index - 1] ?? "");
-    if (word === script || (index <= start && /^[\w.-]+\/[\w./-]+$/.test(word))) needed.push(path);
-    else if (
-      !isOperand || !/^[\w./][\w ./@+-]*$/.test(path) || /^\/\/|^\d+$/.test(path) ||
-      VALUE_NEED_NOT_EXIST.test(words[index - 1] ?? "")
-    ) continue;
-    // A build's operand may be a folder that the build creates.
-    else if (SOURCE_FILE.test(path) || (check !== "build" && path.includes("/"))) needed.push(path);
-    else possible.push(path);
+    const role = roleOf(job, index, path);
+    if (role) (role === "needed" ? needed : possible).push(path);
   }
   const resolve = (path: string): string[] => [pathInProject(path, location) ?? []].flat();
   if ([...needed, ...possible].some((path) => path.startsWith("..") && !resolve(path)[0])) {

@@ -81,3 +81,21 @@ Deno.test("the cd is from the reader's folder", () => {
     ["pytest", "cd '../my app' && npm test", "cd .. && make"],
   );
 });
+
+Deno.test("only words that are certainly files must exist", () => {
+  const paths = {
+    "cd api && .venv/bin/pytest tests/test_a.py::test_b": [
+      "api",
+      "api/.venv/bin/pytest",
+      "api/tests/test_a.py",
+    ],
+    "psql shop < db/schema.sql": ["db/schema.sql"],
+    "go test ./cart/... example.com/shop/tax": ["cart"],
+    "eslint --ext .js --output-file out/lint.json .": [],
+    "golangci-lint run --new-from-rev origin/main": [],
+    "docker compose exec web pytest /app/tests/test_a.py": [],
+  };
+  for (const [line, expected] of Object.entries(paths)) {
+    assert.deepEqual(formsIn(line)[0].paths, expected, line);
+  }
+});
