@@ -15,7 +15,7 @@ import type { ConversionState } from "./entries.ts";
  * Raise this when the readers extract more from a transcript: `import` then rereads old
  * transcripts.
  */
-export const READER_VERSION = 4;
+export const READER_VERSION = 5;
 
 export interface Cursor {
   /** The transcript's path. */

@@ -84,7 +84,7 @@ export async function createToolConverter(
   const needsShell = turns.some((turn) => {
     if (turn.type === "tool") return turn.command || isPullRequestTool(turn.name);
     const traits = turn.type === "result" ? pendingCalls[checksum(turn.call)] : undefined;
-    return traits?.works || traits?.opens;
+    return traits?.works || traits?.usage || traits?.opens;
   });
   const shell = needsShell ? await import("../text/commands/outcome.ts") : undefined;
   const results = new Map(
@@ -144,6 +144,7 @@ export async function createToolConverter(
       partialOutputs.delete(call);
       const line = command ? shell?.readCommandLine(command) : undefined;
       const folder = line?.jobs.length ? commandFolder(turn.cwd, cwd, top) : undefined;
+      const usage = line && shell?.usageTraitsOf(line);
       if (line?.jobs.length) {
         const branch = folder?.startsWith("/") ? undefined : shell?.branchSwitchedTo(line);
         if (branch) branchByCall.set(call, branch);
@@ -151,6 +152,7 @@ export async function createToolConverter(
         pendingCalls[call] = {
           runs: true,
           works: true,
+          usage,
           masks: line.jobs.some(({ step }) => step.isStatusHidden),
           endsInLookUp: line.endsInLookUp,
           detaches: shell?.leavesCheckRunning(line) || undefined,
@@ -159,7 +161,7 @@ export async function createToolConverter(
           switches: branch !== undefined || undefined,
         };
       } else if (command || asksUser) {
-        pendingCalls[call] = command ? { runs: true } : { asks: asksUser };
+        pendingCalls[call] = command ? { runs: true, usage } : { asks: asksUser };
       } else if (isPullRequestTool(name)) pendingCalls[call] = { opens: { count: 1 } };
       if (Object.keys(pendingCalls).length > MAX_PENDING_CALLS) dropOldest(pendingCalls);
       const result = results.get(turn.call);
@@ -193,7 +195,7 @@ export async function createToolConverter(
         turn,
         traits,
         output,
-        shell?.judgeOutcome,
+        shell,
       );
       const hasRun = !turn.cancelled && !turn.unfinished;
       const gitEntries = hasRun ? gitDetails(call, traits, !!ok, output, level) : [];
@@ -209,9 +211,10 @@ export async function createToolConverter(
       }
       if (isCompletionNotice(turn, traits)) pendingCalls[call] = { ...traits, isRunning: false };
       else delete pendingCalls[call];
-      const details: EntryBody[] = isExcused ? [{ type: "excused", call }] : [];
+      const details: EntryBody[] = [];
       const text = error && level >= CAPTURE_LEVEL.errors && storableText(error, MAX_ERROR_BYTES);
       if (text || wasHidden) details.push({ type: "error", call, text: text || undefined });
+      if (isExcused) details.push({ type: "excused", call });
       const answers = traits.asks && turn.answers || [];
       return {
         ending: { type: "result", call, ok },

@@ -2,7 +2,7 @@
  * Decides whether a tool call succeeded, from the status that the host reports and from the
  * command's output.
  */
-import type { judgeOutcome } from "../text/commands/outcome.ts";
+import type { judgeOutcome, judgeUsage, UsageTraits } from "../text/commands/outcome.ts";
 import type { PullRequestsExpected } from "../text/commands/pull_requests.ts";
 import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -32,6 +32,8 @@ export interface CallTraits {
   endsInLookUp?: boolean;
   /** The command line ends while a check that it started is still running. */
   detaches?: boolean;
+  /** What is needed to find a usage error in the output. */
+  usage?: UsageTraits;
   /** The command line makes a git commit. */
   commits?: boolean;
   /** The call opens pull requests, whose addresses it has not printed yet. */
@@ -48,8 +50,7 @@ export interface Verdict {
   /** Set when the output shows a failure although the host reported success. */
   wasHidden?: boolean;
   /**
-   * Set when the call was cancelled, or when the reported failure is only a look-up that found
-   * nothing.
+   * Set when the call was cancelled, or when only a look-up beside the line's real work failed.
    */
   isExcused?: boolean;
 }
@@ -76,11 +77,14 @@ export function prependEarlierOutput(output: string, earlier: string | undefined
     : output;
 }
 
-/**
- * Judges a call's result. `output` is all of the command's output so far. `judgeLine`, from the
- * shell parser, is needed if `traits.works` is set.
- */
-export function judgeToolResult(
+/** The judges of shell lines, which load with the shell parser. */
+interface ShellJudges {
+  judgeOutcome: typeof judgeOutcome;
+  judgeUsage: typeof judgeUsage;
+}
+
+/** Judges a call by its status, and by what the output shows about the line's real work. */
+function judgeWork(
   result: ToolResult,
   traits: CallTraits,
   output: string,
@@ -105,4 +109,27 @@ export function judgeToolResult(
   const { ok, error } = judgeLine({ masks, endsInLookUp }, reportedOk !== false, output);
   if (ok && reportedOk === undefined) return {};
   return { ok, error, wasHidden: reportedOk && !ok, isExcused: ok && !reportedOk };
+}
+
+/**
+ * Judges a call's result. `output` is all of the command's output so far. `shell` is needed if the
+ * call is a shell command.
+ *
+ * A usage error fails the line, unless the error comes from a look-up beside real work. In
+ * `npm test; gh pr view --json bogus | head` the tests have still passed, so the error is excused.
+ */
+export function judgeToolResult(
+  result: ToolResult,
+  traits: CallTraits,
+  output: string,
+  shell: ShellJudges | undefined,
+): Verdict {
+  const verdict = judgeWork(result, traits, output, shell?.judgeOutcome);
+  if (!traits.usage || result.cancelled || result.unfinished) return verdict;
+  const hasPassed = result.outcome === "passed" && verdict.ok === true && !verdict.isExcused;
+  const usage = shell?.judgeUsage(traits.usage, hasPassed, output);
+  if (!usage) return verdict;
+  const { error, isFromJob } = usage;
+  if (isFromJob || !traits.works) return { ok: false, error, wasHidden: result.outcome !== "failed" };
+  return verdict.ok ? { ok: true, error, isExcused: true } : verdict;
 }

@@ -34,13 +34,14 @@ const BOOKKEEPING_TOOLS = /todo|^Task(?:Create|Update|List)$|^(?:update_plan|wri
 /** Returns the outcome of each tool call, by call id. */
 export function outcomesOf(entries: Entry[]): Map<string, ShownOutcome> {
   const outcomes = new Map<string, ShownOutcome>();
-  for (const entry of entries) {
+  for (const [index, entry] of entries.entries()) {
     if (entry.type === "result") outcomes.set(entry.call, entry.ok ? "ok" : "failed");
     else if (entry.type === "unknown") {
       outcomes.set(entry.call, outcomes.get(entry.call) ?? "unknown");
     } else if (entry.type === "error") outcomes.set(entry.call, "failed");
     else if (entry.type === "excused" && outcomes.get(entry.call) !== "ok") {
-      outcomes.set(entry.call, "stopped");
+      // An excused error is a look-up's usage error. The call was not stopped.
+      if (entries[index - 1]?.type !== "error") outcomes.set(entry.call, "stopped");
     }
   }
   return outcomes;

@@ -51,6 +51,15 @@ const ERROR_WORDS =
 const NOISE =
   /^(?:warn(?:ing)?\b|hint:|at |[$>] |\(pass\)|[✓✔]|ok\s|=== RUN|--- PASS|Exit code:? \d|\d+ \|)|\b0 (?:errors?|fail)|\[[\d.]+m?s\]$/i;
 
+/**
+ * The carets, notes and footer that rustc, gcc and clang print below an error line. They mean
+ * little alone, so if `tail` has cut the error line off, the compiler's summary is taken.
+ */
+const DIAGNOSTIC_DETAIL =
+  /^(?:\|[ |_/]*[-^~]|\|$|[\^~]+(?: |$)|--> |= (?:note|help):|help: |For more information about (?:this|an) error|Some errors have detailed)/;
+/** What a log or `grep -n` has put before one of rustc's error lines. */
+const BEFORE_RUST_ERROR = /^.{1,200}?(?<!:\d+: )(?=error\[E\d{4}\]: )/;
+
 /** Of a longer output, only the start and the end are read. */
 const MAX_OUTPUT_LENGTH = 96 * 1024;
 const TAIL_LINE_COUNT = 25;
@@ -64,6 +73,7 @@ function linesOf(output: string): string[] {
     : output;
   return stripInvisible(text).split("\n").map((line) =>
     line.trim().replace(/^(?:\[(?!ERROR)[\w:. -]{1,40}\] +|@?[\w/.-]{1,60}:[a-z:-]{2,30}: +)/, "")
+      .replace(BEFORE_RUST_ERROR, "")
   ).filter((line) => line !== "");
 }
 
@@ -72,6 +82,8 @@ export interface ErrorLine {
   line?: string;
   /** Whether the output alone proves a failure, whatever the exit status. */
   provesFailure: boolean;
+  /** Whether the output has a runner's summary of success, and none of failure. */
+  showsSuccess: boolean;
 }
 
 /**
@@ -92,7 +104,9 @@ export function findError(output: string): ErrorLine {
   const specific = summary?.startsWith("Traceback")
     ? lines.findLast((line) => /^[\w.]+(?:Error|Exception|Exit)\b/.test(line))
     : lines.find((line) => isSpecific(line) && !isTestLog(line));
-  const candidates = lines.filter((line) => !NOISE.test(line) && !isFailureSummary(line));
+  const candidates = lines.filter((line) =>
+    !NOISE.test(line) && !DIAGNOSTIC_DETAIL.test(line) && !isFailureSummary(line)
+  );
   const hasErrorWord = (line: string): boolean => ERROR_WORDS.test(line.slice(0, 300));
   // Prefer the last lines: an error word far above the end is often from a step that passed.
   const likely = candidates.slice(-TAIL_LINE_COUNT).find(hasErrorWord) ??
@@ -101,6 +115,7 @@ export function findError(output: string): ErrorLine {
   return {
     line: specific ?? likely ?? summary ?? candidates.at(-1),
     provesFailure: !!summary || (!!specific && !hasSuccessSummary),
+    showsSuccess: hasSuccessSummary && !summary,
   };
 }
 

@@ -4,6 +4,7 @@
  */
 import { type CommandLine, LOOK_UP_PROGRAMS, programIndex } from "./commands.ts";
 import { findError } from "./error_line.ts";
+import { findUsageError, rejectsOneOf, wordFingerprints } from "./usage_errors.ts";
 
 export { commitSubjects, readCommandLine } from "./commands.ts";
 export { pullRequestsExpected, pullRequestsOpened } from "./pull_requests.ts";
@@ -28,6 +29,40 @@ export function judgeOutcome(
   const foundNothing = masks && endsInLookUp && !/^Exit code:? (?!1\b)/.test(output);
   const ok = passed || foundNothing ? !provesFailure : !!endsInLookUp && isErrorFromLookUp;
   return { ok, error: ok ? undefined : line };
+}
+
+/** What is needed to tell a line's own usage errors from those that its output only quotes. */
+export interface UsageTraits {
+  /** Fingerprints of the words of all the line's steps, and of the steps that are jobs. */
+  words: string;
+  jobWords: string;
+  /** Whether the exit status could hide the failure of any step. */
+  hidesStatus: boolean;
+}
+
+export function usageTraitsOf({ steps, jobs }: CommandLine): UsageTraits {
+  return {
+    words: wordFingerprints(steps),
+    jobWords: wordFingerprints(jobs.map(({ step }) => step)),
+    hidesStatus: steps.some(({ isStatusHidden }) => isStatusHidden),
+  };
+}
+
+/**
+ * Returns the line of output in which a program rejects the command's usage, and whether that
+ * program is a job. `passed` is the host's report of success.
+ */
+export function judgeUsage(
+  { words, jobWords, hidesStatus }: UsageTraits,
+  passed: boolean,
+  output: string,
+): { error: string; isFromJob: boolean } | undefined {
+  const found = passed && !hidesStatus ? undefined : findUsageError(output, words);
+  if (!found) return undefined;
+  const isFromJob = !LOOK_UP_PROGRAMS.has(found.program ?? "") && rejectsOneOf(found, jobWords);
+  // The passing tests of a command-line tool log its complaints, perhaps about a common flag.
+  const isLogged = isFromJob && passed && findError(output).showsSuccess;
+  return isLogged ? undefined : { error: found.line, isFromJob };
 }
 
 /** Whether a line starts a test, build or other check with `&`, and ends without waiting for it. */
