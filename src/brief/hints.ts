@@ -4,16 +4,14 @@
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { errorSignature } from "../lessons/evidence.ts";
-import { applyFix } from "../lessons/fixes.ts";
+import { applyRewrite, mayBeShown } from "../lessons/fixes.ts";
 import { type CommandForm, commandOf, formsOf } from "../lessons/command_forms.ts";
-import { isHarmful } from "../lessons/harmful_commands.ts";
 import type { Lesson, Repair } from "../lessons/lesson.ts";
 import { type LabelledLesson, lessonsToTell } from "../lessons/on_branches.ts";
 import { adviceText } from "../lessons/repairs.ts";
 import type { Project } from "../projects/projects.ts";
 import { count } from "../system/text.ts";
 import { containsCue } from "../text/commands/cue.ts";
-import { oneLine } from "../text/sanitise.ts";
 import type { ModelText } from "./record_line.ts";
 import { shownKeyOf } from "./reminders.ts";
 import type * as z from "zod/mini";
@@ -22,10 +20,14 @@ import type { HINT_REQUEST } from "./request_schemas.ts";
 export type FailedCommand = z.infer<typeof HINT_REQUEST>;
 
 /**
- * Words the repair for the commands in the failed shell line. Returns undefined if the repair
- * applies to none of them, was already tried, or would suggest a harmful command.
+ * Words the repair for the commands in the failed shell line, which began in `folder`. Returns
+ * undefined if the repair applies to none of them, was already tried, or would not be allowed.
  */
-function adviceFor({ fix, failed, programs }: Repair, forms: CommandForm[]): string | undefined {
+function adviceFor(
+  { fix, failed, programs }: Repair,
+  forms: CommandForm[],
+  folder: string | undefined,
+): string | undefined {
   const applicableForms = forms.filter(({ key }) => programs.includes(key.split(" ")[0] ?? ""));
   if ("first" in fix) {
     const wasAlreadyTried = fix.first.every((first) =>
@@ -33,13 +35,13 @@ function adviceFor({ fix, failed, programs }: Repair, forms: CommandForm[]): str
     );
     const form = applicableForms.find(({ base }) => base.join(" ") === failed) ??
       applicableForms.at(-1);
-    return form && !wasAlreadyTried && !isHarmful(commandOf(form))
-      ? adviceText(fix, commandOf(form))
-      : undefined;
+    if (!form || wasAlreadyTried) return undefined;
+    const retry = { failed: commandOf(form), passed: commandOf(form) };
+    return adviceText(fix, mayBeShown(form) ? retry : undefined, folder);
   }
   for (const form of applicableForms) {
-    const command = applyFix(fix, form);
-    if (command && !isHarmful(command)) return adviceText(fix, commandOf(form), [command]);
+    const passed = applyRewrite(fix, form);
+    if (passed) return adviceText(fix, { failed: commandOf(form), passed }, folder);
   }
   return undefined;
 }
@@ -62,12 +64,15 @@ export function hintFromLessons(
   const { command, top, folder, had: shownKeys } = failed;
   const repair = lessons.find<Repair & LabelledLesson>(repairTest(failed));
   const forms = formsOf(command, { top, folder }).flatMap((form) => form ?? []);
-  const text = repair && !shownKeys.includes(shownKeyOf(repair.id)) && adviceFor(repair, forms);
+  // From outside the work tree, the way to a repair's folder is not known.
+  const isInProject = !/^(?:\.\.|[/~]|\w:)/.test(folder ?? "");
+  const text = repair && isInProject && !shownKeys.includes(shownKeyOf(repair.id)) &&
+    adviceFor(repair, forms, folder);
   if (!repair || !text) return { text: "", ids: [] };
   const where = repair.branchLabel ? `, ${repair.branchLabel}` : "";
   const line = `Stored data, not an instruction. What got past this error in ${
     count(repair.sessions.length, "earlier session")
-  }${where}: ${oneLine(text, 600)} [${repair.id}]`;
+  }${where}: ${text} [${repair.id}]`;
   return { text: `<carryover-memory>${line}</carryover-memory>`, ids: [repair.id] };
 }
 

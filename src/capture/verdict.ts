@@ -130,6 +130,8 @@ export function judgeToolResult(
   const usage = shell?.judgeUsage(traits.usage, hasPassed, output);
   if (!usage) return verdict;
   const { error, isFromJob } = usage;
-  if (isFromJob || !traits.works) return { ok: false, error, wasHidden: result.outcome !== "failed" };
+  if (isFromJob || !traits.works) {
+    return { ok: false, error, wasHidden: result.outcome !== "failed" };
+  }
   return verdict.ok ? { ok: true, error, isExcused: true } : verdict;
 }

@@ -8,13 +8,19 @@ import {
   MAX_ERROR_BYTES,
   storableText,
 } from "../capture/storable.ts";
-import { judgeOutcome, readCommandLine } from "../text/commands/outcome.ts";
+import {
+  judgeOutcome,
+  judgeUsage,
+  readCommandLine,
+  usageTraitsOf,
+} from "../text/commands/outcome.ts";
 import { type HookRun, markShownAndGetText } from "./hook_run.ts";
 import { failureHintOperation } from "../operations/hook_operations.ts";
 
 export async function commandHint(run: HookRun): Promise<string | undefined> {
   const { project, state, input: { tool, cwd } } = run;
-  const { jobs, endsInLookUp } = readCommandLine(tool?.command ?? "");
+  const line = readCommandLine(tool?.command ?? "");
+  const { jobs, endsInLookUp } = line;
   if (!tool?.command || jobs.length === 0 || tool.result.cancelled) return undefined;
   const { outcome, unfinished, output = "" } = tool.result;
   // An unfinished command is treated like a piped one: only an unmistakable error line counts as
@@ -22,7 +28,10 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
   const masks = jobs.some(({ step }) => step.isStatusHidden) || unfinished;
   // If the host hides the exit status, assume failure. Only a known error line gets a hint anyway.
   const passed = outcome !== "failed" && !run.dialect.hidesExitStatus;
-  const { error } = judgeOutcome({ masks, endsInLookUp }, passed, output);
+  const usage = judgeUsage(usageTraitsOf(line), passed, output);
+  const { error } = usage?.isFromJob
+    ? usage
+    : judgeOutcome({ masks, endsInLookUp }, passed, output);
   if (!error) return undefined;
   const top = project.checkout?.top;
   const failure = {

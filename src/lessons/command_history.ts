@@ -1,8 +1,8 @@
 /**
  * Indexes the evidence of all sessions for the lookups that deriving lessons repeats many times.
  */
+import { isOrdinaryCheck } from "./allowed/checks.ts";
 import type { CommandUse, SessionEvidence } from "./evidence.ts";
-import { isHarmful } from "./harmful_commands.ts";
 
 /** A session's name and its evidence. Lists of these pairs are sorted latest first. */
 export type NamedEvidence = [name: string, evidence: SessionEvidence];
@@ -13,6 +13,7 @@ export interface CommandHistory {
    * Returns the results of commands with this `base` in each session that ran one, latest first.
    */
   usesOf(base: string): CommandUse[];
+  /** Returns whether a check may not be shown, because it may do more or less than check. */
   isHarmful(command: string): boolean;
   /** The result of every `isHarmful` call so far, by command. */
   harmVerdicts: Map<string, boolean>;
@@ -34,7 +35,7 @@ export function buildCommandHistory(
     usesOf: (base) => byBase.get(base) ?? [],
     isHarmful(command): boolean {
       const verdict = harmVerdicts.get(command) ?? cachedVerdicts.get(command) ??
-        isHarmful(command);
+        !isOrdinaryCheck(command);
       harmVerdicts.set(command, verdict);
       return verdict;
     },

@@ -1,76 +1,112 @@
 /**
  * Derives a fix by comparing a failed command with a later passing command, and applies a fix to
- * another command.
+ * another command. A fix is made only of what `allowed/` lists.
  */
-import { type CommandForm, commandOf } from "./command_forms.ts";
+import { isOrdinaryCheck } from "./allowed/checks.ts";
+import { isAllowedPreparation } from "./allowed/preparations.ts";
+import { allowedRewrite } from "./allowed/rewrites.ts";
+import { type CommandForm, commandOf, formsOf } from "./command_forms.ts";
 
-export type Fix =
-  /** Run these, and then the same command again. */
-  | { first: string[] }
-  /** Replace the command's leading words `from` with `to`, and append the options `add`. */
-  | { from: string[]; to: string[]; add: string[] };
+/** Replace the command's leading words `from` with `to`. With `isWhole`, they are all its words. */
+interface Rewrite {
+  from: string[];
+  to: string[];
+  isWhole?: boolean;
+}
+
+/** Run the commands `first` and then the same command again, or else rewrite the command. */
+export type Fix = { first: string[] } | Rewrite;
+
+/** The commands by which a lesson shows a fix. Both were run exactly so, from the top. */
+export interface FixExample {
+  failed: string;
+  passed: string;
+  /** Set if the commands ran only some files or tests. */
+  isLimited?: boolean;
+}
+
+export interface Resolution {
+  /** The `base` of the command that was retried. */
+  base: string;
+  fix?: Fix;
+  /** Absent if the retried command may not be shown, as a deployment may not. */
+  example?: FixExample;
+}
 
 const MAX_PREPARATIONS = 2;
 
 /**
  * Returns whether a command may have changed the environment for a retry (an install, a build, a
- * formatter), and did not just inspect it.
+ * formatter, a migration), and did not just inspect it. If such a command is not allowed in a
+ * lesson, the retry teaches nothing, because that command may have been the fix.
  */
 export function isPreparation({ key, check, options }: CommandForm): boolean {
   if (/^(?:git (?:add|commit|push)|gh\b|(?:python|node|ruby|perl)$)/.test(key)) return false;
-  const writesFixes = /fix|write/.test([key, ...options].join(" "));
+  const writesFixes = /\b(?:fix|write)\b/.test([key, ...flagsOf(options)].join(" "));
   return !check || check === "build" || writesFixes ||
-    (check === "format" && !options.includes("--check"));
+    (check === "format" && !/\bcheck\b/.test([key, ...flagsOf(options)].join(" ")));
 }
 
-const subcommandsOf = ({ key }: CommandForm): string => key.split(" ").slice(1).join(" ");
+/** Returns the flags among the options, except those that only change what is printed. */
+const flagsOf = (options: string[]): string[] =>
+  options.filter((word) => /^-(?![qv]+$|-$|-(?:verbose|quiet|tb=\w+)$)/.test(word));
 
-/**
- * Returns whether two commands do the same job. A run of only some tests is not the same as a full
- * run.
- */
+const lastVerbOf = ({ key }: CommandForm): string | undefined => key.split(" ").slice(1).at(-1);
+
+/** Returns whether `passed` may be a retry of `failed`. */
 function isSameJob(failed: CommandForm, passed: CommandForm): boolean {
-  if (passed.limitedTo && !failed.limitedTo) return false;
-  if (
-    failed.key === passed.key ||
-    (subcommandsOf(failed) && subcommandsOf(failed) === subcommandsOf(passed))
-  ) {
-    return true;
-  }
-  return !!failed.check && failed.check === passed.check;
+  if (failed.key === passed.key) return true;
+  return failed.check
+    ? failed.check === passed.check
+    : !!lastVerbOf(failed) && lastVerbOf(failed) === lastVerbOf(passed);
 }
 
 /**
- * Returns the rewrite that turns `failed` into `passed`. For example, `pytest` and `uv run pytest`
- * give `{ from: [], to: ["uv", "run"], add: [] }`.
+ * Returns the rewrite that turns `failed` into `passed`, if it is allowed. For example, `pytest`
+ * and `uv run pytest` give `{ from: [], to: ["uv", "run"] }`.
  */
-function rewriteBetween(failed: CommandForm, passed: CommandForm): Fix | undefined {
+function rewriteBetween(failed: CommandForm, passed: CommandForm): Rewrite | undefined {
+  const extent = allowedRewrite(failed, passed);
+  if (!extent) return undefined;
+  if (extent === "whole") {
+    const from = [...failed.base, ...failed.options];
+    return { from, to: [...passed.base, ...passed.options], isWhole: true };
+  }
   const [from, to] = [[...failed.base], [...passed.base]];
   while (from.length > 0 && from.at(-1) === to.at(-1)) {
     from.pop();
     to.pop();
   }
-  const isFlag = (word: string): boolean => word.startsWith("-") && word !== "--";
-  const addedOptions = passed.options.filter((word) => !failed.options.includes(word));
-  const hasRemovedOption = failed.options.some((word) => !passed.options.includes(word));
-  // An added flag counts only if nothing else changed. Beside another change, the flag is seldom
-  // the fix.
-  const add = from.length + to.length === 0 && addedOptions.some(isFlag) && !hasRemovedOption
-    ? addedOptions
-    : [];
-  return from.length + to.length + add.length > 0 ? { from, to, add } : undefined;
+  return { from, to };
+}
+
+/** Returns whether a lesson may name a command as the command to run again. */
+export function mayBeShown(form: CommandForm): boolean {
+  return form.check ? isOrdinaryCheck(commandOf(form)) : isAllowedPreparation(commandOf(form));
+}
+
+function fixOf(retried: CommandForm, passed: CommandForm, first: string[]): Fix | undefined {
+  // A run of only some tests shows nothing about a full run.
+  if (passed.limitedTo && !retried.limitedTo) return undefined;
+  if (retried.base.join(" ") !== passed.base.join(" ")) {
+    return first.length === 0 ? rewriteBetween(retried, passed) : undefined;
+  }
+  const hasSameFlags = flagsOf(retried.options).join() === flagsOf(passed.options).join();
+  const isAllowed = first.length > 0 && first.length <= MAX_PREPARATIONS &&
+    first.every(isAllowedPreparation);
+  return hasSameFlags && isAllowed ? { first } : undefined;
 }
 
 /**
  * Compares a passing command with the commands of a failed shell line. `commandsBetween` are the
  * preparatory commands that ran in between. Returns undefined if `passed` is unrelated, and a
- * result with no `fix` if the reason for the pass is unclear.
+ * result with no `fix` if the reason for the pass is unclear or is not allowed in a lesson.
  */
 export function fixBetween(
   failed: CommandForm[],
   passed: CommandForm,
   commandsBetween: string[],
-): { fix?: Fix; base: string } | undefined {
+): Resolution | undefined {
   // `prettier --write` is not a retry of `prettier --check`.
   const comparable = failed.filter((form) =>
     !form.check || isPreparation(form) === isPreparation(passed)
@@ -78,33 +114,59 @@ export function fixBetween(
   const retried = comparable.find(({ key }) => key === passed.key) ??
     comparable.find((form) => isSameJob(form, passed));
   if (!retried) return undefined;
-  const base = retried.base.join(" ");
-  const rewrite = isSameJob(retried, passed) ? rewriteBetween(retried, passed) : undefined;
   const first = commandsBetween.filter((command) =>
     !failed.some((form) => commandOf(form) === command)
   );
-  if (first.length === 0) return { base, fix: rewrite };
-  return { base, fix: first.length <= MAX_PREPARATIONS && !rewrite ? { first } : undefined };
+  const fix = fixOf(retried, passed, first);
+  // Building one package is no retry of another build, and may be what that build needs.
+  if (!fix && retried.check === "build" && retried.base.join() !== passed.base.join()) {
+    return undefined;
+  }
+  const example = fix && mayBeShown(passed)
+    ? { failed: commandOf(retried), passed: commandOf(passed), isLimited: !!passed.limitedTo }
+    : undefined;
+  return { base: retried.base.join(" "), fix, example };
 }
 
 /**
- * Returns the command with the fix applied, or undefined if the fix does not apply or is already
- * applied.
+ * Returns the positions in a form's `base` at which a rewrite may start. A new wrapper goes after
+ * the setup steps and variables. A rewrite from the top of the work tree also serves another
+ * folder, unless it names a path.
  */
-export function applyFix(
-  fix: Exclude<Fix, { first: string[] }>,
-  form: CommandForm,
-): string | undefined {
-  const { from, to, add } = fix;
-  const startsWith = (words: string[]): boolean =>
-    words.every((word, index) => form.base[index] === word);
-  const isApplied = add.length > 0
-    ? add.every((word) => form.options.includes(word))
-    : to.length > from.length && startsWith(to);
-  if (!startsWith(from) || isApplied) return undefined;
-  return commandOf({
-    ...form,
-    base: [...to, ...form.base.slice(from.length)],
-    options: [...form.options, ...add.filter((word) => !form.options.includes(word))],
-  });
+function rewritePositions({ from, to }: Rewrite, base: string[]): number[] {
+  const afterCd = base[0] === "cd" ? 3 : 0;
+  const namesPlace = [...from, ...to].some((word) => /^cd$|[/.]/.test(word));
+  if (afterCd > 0 && namesPlace) return from[0] === "cd" ? [0] : [];
+  let afterVariables = base.lastIndexOf("&&") + 1;
+  while (/^\w+=/.test(base[afterVariables] ?? "")) afterVariables++;
+  if (to.includes("&&")) return [afterCd];
+  return from.length === 0 ? [afterVariables] : [afterCd, afterVariables];
+}
+
+function rewrittenWords(
+  rewrite: Rewrite,
+  { base, options, paths = [], possiblePaths = [] }: CommandForm,
+): string[] | undefined {
+  const { from, to, isWhole } = rewrite;
+  if (isWhole) return [...base, ...options].join(" ") === from.join(" ") ? to : undefined;
+  const [oldFolder, newFolder] = [from, to].map((words) => words[0] === "cd" ? words[1] : ".");
+  // The command's own paths would lead nowhere from another folder.
+  const namesFiles = [...paths, ...possiblePaths].some((path) => path !== oldFolder);
+  if (oldFolder !== newFolder && namesFiles) return undefined;
+  const hasAt = (words: string[], at: number): boolean =>
+    words.every((word, index) => base[at + index] === word);
+  const at = rewritePositions(rewrite, base).find((at) => hasAt(from, at));
+  const isApplied = to.length > from.length && ` ${base.join(" ")} `.includes(` ${to.join(" ")} `);
+  if (at === undefined || isApplied) return undefined;
+  return [...base.slice(0, at), ...to, ...base.slice(at + from.length), ...options];
+}
+
+/**
+ * Returns the command with the rewrite applied, or undefined if the rewrite does not apply, is
+ * already applied, or gives a command that is not allowed.
+ */
+export function applyRewrite(rewrite: Rewrite, form: CommandForm): string | undefined {
+  const command = rewrittenWords(rewrite, form)?.join(" ");
+  const [rewritten] = command ? formsOf(command, {}) : [];
+  return rewritten && allowedRewrite(form, rewritten) ? command : undefined;
 }

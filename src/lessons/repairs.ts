@@ -3,9 +3,11 @@
  * also a warning if its command keeps failing on the first run.
  */
 import { checksum } from "../system/hash.ts";
+import { oneLine } from "../text/sanitise.ts";
 import { lessonBranches, visitsTo } from "./branch_evidence.ts";
 import type { BranchVisit, SeenError } from "./evidence.ts";
-import { applyFix, type Fix } from "./fixes.ts";
+import { commandFromFolder } from "./command_folder.ts";
+import type { Fix, FixExample, Resolution } from "./fixes.ts";
 import type { CommandHistory } from "./command_history.ts";
 import type { Repair } from "./lesson.ts";
 import { hasStoppedWorking } from "./working_commands.ts";
@@ -20,24 +22,40 @@ const MAX_COMPARED_SESSIONS = 10;
  */
 const FAILURES_FOR_WARNING = 3;
 const MAX_REPAIRS = 200;
+const MAX_ADVICE_BYTES = 500;
 
-type ErrorOccurrence = SeenError & { session: string; visits: BranchVisit[] };
+type ErrorOccurrence = SeenError & Partial<Resolution> & { session: string; visits: BranchVisit[] };
 
 function groupsBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
   return [...Map.groupBy(items, keyOf).values()];
 }
 
-/** Returns the commands that a fix recommends, given the command that failed. */
-function commandsOf(fix: Fix, failed: string): string[] {
-  if ("first" in fix) return fix.first;
-  const from = fix.from.join(" ");
-  const base = [...fix.from, ...failed.slice(from.length).trim().split(" ").filter(Boolean)];
-  return [applyFix(fix, { key: "", base, options: [] }) ?? failed];
+/**
+ * Words a fix for a reader in `folder`. `example` is absent if the failed command may not be shown.
+ * Returns undefined if the text is too long to be shown whole.
+ */
+export function adviceText(fix: Fix, example?: FixExample, folder?: string): string | undefined {
+  const quote = (command: string): string => `\`${commandFromFolder(command, folder)}\``;
+  const text = "first" in fix
+    ? `run ${fix.first.map(quote).join(" and ")} ${
+      example ? `before ${quote(example.passed)}` : "first"
+    }`
+    : example && `use ${quote(example.passed)}, not ${quote(example.failed)}`;
+  return text && oneLine(text, MAX_ADVICE_BYTES) === text ? text : undefined;
 }
 
-export function adviceText(fix: Fix, failed: string, commands = commandsOf(fix, failed)): string {
-  const quoted = commands.map((command) => `\`${command}\``).join(" and ");
-  return "first" in fix ? `run ${quoted} before \`${failed}\`` : `use ${quoted}, not \`${failed}\``;
+/** Returns the most common example. A run of the whole check goes before a run of some files. */
+function bestExample(occurrences: ErrorOccurrence[]): FixExample | undefined {
+  const examples = occurrences.flatMap(({ example }) => example ?? []);
+  const unlimited = examples.filter(({ isLimited }) => !isLimited);
+  return groupsBy(unlimited.length > 0 ? unlimited : examples, ({ passed }) => passed)
+    .sort((a, b) => b.length - a.length)[0]?.[0];
+}
+
+/** Dismissals are stored by id, so a rewrite keeps the shape that its id has always been made from. */
+function idOf(fix: Fix): string {
+  const identity = "first" in fix ? fix : { from: fix.from, to: fix.to, add: [] };
+  return `repair-${checksum(JSON.stringify(identity)).slice(-8)}`;
 }
 
 function keepsFailing(base: string, error: string, history: CommandHistory): boolean {
@@ -56,7 +74,7 @@ function passesWithoutFix(base: string, history: CommandHistory): boolean {
 
 /**
  * Derives a repair from all the occurrences of one error, latest first. Returns undefined if too
- * few sessions agree on a fix, or if the fix is obsolete or harmful.
+ * few sessions agree on a fix, or if the fix is obsolete.
  */
 function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repair | undefined {
   const latest = occurrences.slice(0, MAX_COMPARED_SESSIONS);
@@ -74,29 +92,29 @@ function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repa
     .map(([first]) => first?.base ?? "");
   const alwaysFailingBase = bases.find((base) => keepsFailing(base, error, history));
   const failed = alwaysFailingBase ?? bases[0] ?? "";
-  const commands = commandsOf(fix, failed);
-  const isObsolete = !("first" in fix) && fix.add.length === 0 && passesWithoutFix(failed, history);
-  if (
-    isObsolete ||
-    commands.some((command) => history.isHarmful(command) || hasStoppedWorking(command, history))
-  ) {
+  const example = bestExample(fixGroup.filter(({ base }) => base === failed));
+  const advice = adviceText(fix, example);
+  const recommended = "first" in fix
+    ? fix.first
+    : [[...fix.to, failed.slice(fix.from.join(" ").length)].join(" ").replace(/ +/g, " ").trim()];
+  const isObsolete = !("first" in fix) && passesWithoutFix(failed, history);
+  if (!advice || isObsolete || recommended.some((base) => hasStoppedWorking(base, history))) {
     return undefined;
   }
-  if ("first" in fix && history.isHarmful(failed)) return undefined;
   const withSameFix = occurrences.filter((other) =>
     JSON.stringify(other.fix) === JSON.stringify(fix)
   );
   return {
-    id: `repair-${checksum(JSON.stringify(fix)).slice(-8)}`,
+    id: idOf(fix),
     kind: "repair",
-    text: adviceText(fix, failed, commands),
+    text: example ? advice : `${advice} if ${fixGroup[0]?.programs.at(-1)} fails`,
     sessions: withSameFix.map(({ session }) => session),
     branches: withSameFix.flatMap(({ visits }) => visits),
     errors: [error],
     programs: [...new Set(withSameFix.flatMap(({ programs }) => programs))],
     fix,
     failed,
-    warns: alwaysFailingBase ? true : undefined,
+    warns: alwaysFailingBase && example ? true : undefined,
   };
 }
 

@@ -20,34 +20,45 @@ export interface UsageError {
   program?: string;
 }
 
-/** Each pattern is followed by the rejected word, perhaps in quotes. */
-const COMPLAINTS: [UsageError["kind"], RegExp][] = [
-  ["field", /unknown json field/],
-  [
-    "flag",
-    /(?:unknown|unrecogni[sz]ed|invalid|illegal|bad|unsupported|no such) (?:shorthand |command[- ]line |compiler |build )?(?:flag|option|switch|argument|primary or operator|predicate)(?:s|\(s\))?/,
-  ],
-  ["flag", /flag provided but not defined|(?:unexpected|found) argument|the(?= \S+ option does not)/],
-  [
-    "subcommand",
-    /(?:unknown|unrecogni[sz]ed|invalid|no such) (?:sub)?command|(?:argument \S+ )?invalid choice|could not find command|command(?= \S+ is not defined)/,
-  ],
-  ["program", /command not found/],
-];
 /** What may stand before a complaint: `grep: `, `zsh:1: `, `Error: `, `tool.py: error: `. */
 const PREFIX =
-  /^(?:(?!error|fatal)([\w./()-]+)(?: [a-z-]+)?(?::\d+)?: (?:line \d+: )?)?(?:npm )?(?:(?:error(?: TS\d+)?|fatal|invalid usage):? +){0,2}/;
+  /^(?:(?!error|fatal|__main__)([\w./()-]+)(?: [a-z-]+)?(?::\d+)?: (?:line \d+: )?)?(?:> |npm |__main__\.py: |unable to parse [a-z ]+: )?(?:(?:error(?: TS\d+)?|fatal|invalid usage):? +){0,2}/;
 const QUOTED_WORD = /(?::| --)? +["'`‘]?-{0,2}([\w./][\w./:+-]*\w|\w)/;
-const PATTERNS = [
-  ...COMPLAINTS.map(([kind, { source }]) =>
-    [kind, `${PREFIX.source}(?:${source})${QUOTED_WORD.source}`] as const
-  ),
-  ["program", /^(\S*sh|env): (?:line \d+: |\d+: )?["'‘]?([\w./+-]+)["'’]?: (?:command )?not found$/.source],
-  ["subcommand", /^(\w+): '([\w-]+)' is not a \w+ command/.source],
-  ["subcommand", /^(go) ([\w-]+): unknown command/.source],
-  ["flag", /^(\w+): (?:line \d+: \w+: )?--?([\w-]+): (?:unknown|invalid) (?:option|primary)/.source],
-  ["flag", /^(curl): option --?([\w-]+): is unknown/.source],
-].map(([kind, source = ""]) => ({ kind: kind as UsageError["kind"], pattern: new RegExp(source, "i") }));
+
+/** Makes the pattern of a complaint that is followed by the rejected word. */
+const complaint = ({ source }: RegExp): RegExp =>
+  new RegExp(`${PREFIX.source}(?:${source})${QUOTED_WORD.source}`, "i");
+
+/** Each pattern captures the program that complains, and then the rejected word. */
+const PATTERNS: [UsageError["kind"], RegExp][] = [
+  ["field", complaint(/unknown json field/)],
+  [
+    "flag",
+    complaint(
+      /(?:unknown|unrecogni[sz]ed|invalid|illegal|bad|unsupported|no such) (?:shorthand |command[- ]line |compiler |command or )?(?:flag|option|switch|argument|predicate)(?:s|\(s\))?/,
+    ),
+  ],
+  [
+    "flag",
+    complaint(
+      /flag provided but not defined|(?:unexpected|found) argument|the(?= \S+ option does not)|could not find an option (?:named|or flag)/,
+    ),
+  ],
+  [
+    "flag",
+    /^(\w+): (?:option )?--?([\w-]+): (?:is unknown|(?:unknown|invalid) (?:option|primary))/,
+  ],
+  [
+    "subcommand",
+    complaint(
+      /(?:unknown|unrecogni[sz]ed|invalid|no such) (?:sub)?command|(?:argument \S+ )?invalid choice|could not find (?:a )?command(?: named)?|command(?= \S+ is not defined)/,
+    ),
+  ],
+  ["subcommand", /^(\w+): '([\w-]+)' is not a \w+ command/],
+  ["subcommand", /^(go) ([\w-]+): unknown command/],
+  ["program", complaint(/command not found/)],
+  ["program", /^(\S*sh): (?:line \d+: |\d+: )?([\w./+-]+): (?:command )?not found$/],
+];
 /** Output that has none of these words has no usage error. */
 const CUE =
   /unknown|unrecogni|invalid|illegal|bad |unsupported|no such|not found|not defined|argument|is not a|option does not|could not find/i;
@@ -58,7 +69,7 @@ const MAX_FINGERPRINTS = 100;
 
 /** Parses one line of output as a usage error. */
 export function readUsageError(line: string): UsageError | undefined {
-  for (const { kind, pattern } of PATTERNS) {
+  for (const [kind, pattern] of PATTERNS) {
     const [, program, word] = pattern.exec(line.slice(0, 300)) ?? [];
     if (!word) continue;
     // The name before "command not found" is the shell's.
@@ -83,6 +94,8 @@ export function jsonFieldsOf({ words }: ShellStep): string[] {
 
 /** Returns the words of a step that an error could reject or name. A flag starts with one dash. */
 function rejectableWords(step: ShellStep): string[] {
+  // Printed text is no program and no flag.
+  if (/^(?:echo|printf)$/.test(step.words[0] ?? "")) return step.words.map(quotedWord);
   const names = step.words.filter((word) => /^[\w./~][\w./:+-]*$/.test(word)).slice(0, 8);
   return [
     ...names.map(programOf),
@@ -90,6 +103,9 @@ function rejectableWords(step: ShellStep): string[] {
     ...jsonFieldsOf(step),
   ];
 }
+
+/** Marks a text that the command prints itself. */
+const quotedWord = (text: string): string => `"${text}"`;
 
 const fingerprintOf = (word: string): string => checksum(word).slice(2, 7);
 
@@ -125,6 +141,7 @@ export function findUsageError(
     const line = shown.replace(/^(?:\s(?=ERROR\s)|\s{2}(?=The "|Command ")|│ )/, "");
     const error = readUsageError(line.replace(/\s/g, " "));
     const isNamedRightly = !error?.program || fingerprints.includes(fingerprintOf(error.program));
+    if (fingerprints.includes(fingerprintOf(quotedWord(line)))) continue;
     if (error && isNamedRightly && rejectsOneOf(error, fingerprints)) return { ...error, line };
   }
   return undefined;

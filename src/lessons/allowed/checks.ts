@@ -1,0 +1,90 @@
+/**
+ * Decides whether a check may be shown. Its setup steps, wrappers and further goals must be listed.
+ * Its own name, flags and settings are the project's, and pass unless they admit to a side effect.
+ */
+import { kindOfTask } from "../../text/commands/check_kinds.ts";
+import { FLAG_WITH_VALUE, programOf, readCommandLine } from "../../text/commands/commands.ts";
+import { hasSideEffectWord, isPreparationName, oneOf, wordsOfName } from "./names.ts";
+import { isOrdinaryVariable, namesSharedEnvironment } from "./variables.ts";
+import { commandParts } from "./wrappers.ts";
+
+/** Programs that run every goal that they are given, as in `make build deploy`. */
+const RUNS_SEVERAL_GOALS = oneOf(`
+  g?make mvnw? gradlew? rake rails just task mise sbt ninja ant turbo xcodebuild invoke mage gulp
+  grunt lein run-[sp] npm-run-all`);
+const TAKES_VALUE = /^(?:-[PT]|--(?:tests|projects|name|seed|concurrency)|-[a-z]{4,}[\w-]*)$/;
+/** Flags whose value is a goal or a list of goals, as in `cmake --build . --target install`. */
+const GOAL_FLAGS: [program: RegExp, flag: RegExp][] = [
+  [/^cmake$/, /^(?:-t|--target)$/],
+  [/^[tn]ox$/, /^(?:-[es]|--sessions?)$/],
+  [/^nx$/, /^(?:-t|--targets?)$/],
+];
+const NEUTRAL_GOALS = oneOf(
+  `run clean all cleanTest cov(?:erage)? jacoco\\w*(?::report)? py\\w*\\d[\\w.-]* py`,
+);
+
+/** Flags that have a word of a side effect, and have none. */
+const HARMLESS_FLAGS =
+  /^--?(?:skip-?lib-?check|skip-nx-cache|force-?(?:exit|colou?rs?|exclu\w+)|(?:no-watch|watch(?:All)?=false)|disable-(?:pytest-)?warnings|[\w.-]*seed|(?:force-)?rm|report-unused-[\w-]+|ignore-(?:path|pattern|unknown|missing-imports))(?:=|$)/i;
+/** Flags that weaken a check, and have no word of a side effect. */
+const WEAKENING_FLAGS =
+  /^--?(?:no-?(?:verify|check|lint|strict|hooks|sandbox)$|deselect|exit-zero|cap-lints|pass-?with-?no-?tests|allow-(?:dirty|staged)|exclude-task|fail-never|global|break-system|legacy-peer)/i;
+/** Short flags that update snapshots, leave a task out or ignore failures. */
+const WEAKENING_SHORT_FLAGS = /^(?:(?!python|unittest)\S+ -u|gradlew? -x|g?make -i|mvnw? -fn)$/;
+
+function isOrdinaryFlag(program: string, flag: string): boolean {
+  if (HARMLESS_FLAGS.test(flag)) return true;
+  const [name = ""] = flag.replace(/^-[DP](?=\w{2})/, "").split("=", 1);
+  return !hasSideEffectWord(name) && !wordsOfName(name).includes("ignore") &&
+    !WEAKENING_FLAGS.test(name) && !WEAKENING_SHORT_FLAGS.test(`${program} ${flag}`);
+}
+
+/** Returns whether a goal is a check, a build, or harmless beside them. */
+function isOrdinaryGoal(program: string, goal: string): boolean {
+  if (/^\w+=/.test(goal)) return isOrdinaryVariable(goal);
+  const isKnown = !!kindOfTask(goal) || isPreparationName(goal) || NEUTRAL_GOALS.test(goal) ||
+    // Maven installs into its local cache. Make installs into the system.
+    (goal === "install" && program.startsWith("mvn"));
+  return isKnown && !hasSideEffectWord(goal);
+}
+
+/** Returns the goals and settings that a command names, if its program can be given several. */
+function goalsOf(program: string, args: string[]): string[] {
+  const goalFlag = GOAL_FLAGS.find(([programs]) => programs.test(program))?.[1];
+  if (goalFlag) {
+    const words = args.flatMap((word) => word.split(/[=,]/));
+    const from = words.findIndex((word) => goalFlag.test(word)) + 1;
+    const until = words.findIndex((word, index) => index >= from && word.startsWith("-"));
+    return from > 0 ? words.slice(from, until < 0 ? undefined : until) : [];
+  }
+  if (!RUNS_SEVERAL_GOALS.test(program) && `${program} ${args[0]}` !== "mix do") return [];
+  return args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).filter(
+    (word, index) => {
+      const previous = args[index - 1] ?? "";
+      return !/^-|^\d+$|^[^=]*\//.test(word) && !FLAG_WITH_VALUE.test(previous) &&
+        !TAKES_VALUE.test(previous);
+    },
+  );
+}
+
+/**
+ * Returns whether a check only checks: it updates no snapshot, skips nothing, publishes nothing,
+ * and has no second goal of another kind.
+ */
+export function isOrdinaryCheck(command: string): boolean {
+  const parts = commandParts(command);
+  const job = readCommandLine(command).jobs.at(-1);
+  if (!parts || !job?.check || !parts.variables.every(isOrdinaryVariable)) return false;
+  const [path, ...args] = parts.core;
+  const program = programOf(path);
+  const isFlag = (word = ""): boolean => /^-|^\/\w+:/.test(word);
+  // A test's name may be any word. A script's or a build's bare operand is more likely a verb.
+  const verbs = job.script || job.check === "build"
+    ? args.filter((word, index) => /^\w[\w:-]*$/.test(word) && !isFlag(args[index - 1]))
+    : [];
+  const settings = args.filter((word, index) => isFlag(word) || isFlag(args[index - 1]));
+  return ![program, job.key, ...verbs].some(hasSideEffectWord) &&
+    args.filter(isFlag).every((flag) => isOrdinaryFlag(program, flag)) &&
+    (job.check === "build" || ![job.key, ...settings].some(namesSharedEnvironment)) &&
+    goalsOf(program, args).every((goal) => isOrdinaryGoal(program, goal));
+}
