@@ -6,7 +6,7 @@ import { checksum } from "../system/hash.ts";
 import type { CheckKind } from "../text/commands/commands.ts";
 import type { CommandHistory } from "./command_history.ts";
 import { variantsOf, type WeighedPass } from "./command_variants.ts";
-import { commandText, type WorkingCommand } from "./lesson.ts";
+import type { WorkingCommand } from "./lesson.ts";
 
 /**
  * Recency is counted in sessions that passed a check and not in days, so that lessons survive a
@@ -45,6 +45,8 @@ interface Tally {
   passes: WeighedPass[];
 }
 
+const idOf = (name: string): string => `command-${checksum(name).slice(-8)}`;
+
 function tallyPasses(history: CommandHistory): Tally[] {
   const recentSessions = [...history.sessions.entries()]
     .filter(([, [, { uses }]]) => uses.some(({ passed }) => passed.length > 0))
@@ -58,16 +60,17 @@ function tallyPasses(history: CommandHistory): Tally[] {
       // In a monorepo, the same command in different folders is counted separately. A script is one
       // check however it is started: `./tests/run.py`, or `cd tests && python run.py`.
       const folderAndKey = `${/^cd (?:'[^']+'|\S+)/.exec(base)?.[0] ?? ""} ${key}`;
-      const group = safe[0].script ? `${safe[0].script} ${check}` : folderAndKey;
-      const tally = byGroup.get(group) ?? byGroup.get(folderAndKey) ?? {
-        id: `command-${checksum(folderAndKey).slice(-8)}`,
-        key,
-        check,
-        sessions: new Set(),
-        weight: 0,
-        passes: [],
-      };
-      byGroup.set(group, tally).set(folderAndKey, tally);
+      const groups = [safe[0].script ?? folderAndKey, folderAndKey].map((name) =>
+        `${name} ${check}`
+      );
+      let tally = groups.map((group) => byGroup.get(group)).find(Boolean);
+      if (!tally) {
+        // `make lint` and `make lint test` have one key, but are checks of two kinds.
+        const isKeyTaken = [...byGroup.values()].some(({ id }) => id === idOf(folderAndKey));
+        const id = idOf(isKeyTaken ? `${folderAndKey} ${check}` : folderAndKey);
+        tally = { id, key, check, sessions: new Set(), weight: 0, passes: [] };
+      }
+      for (const group of groups) byGroup.set(group, tally);
       if (!tally.sessions.has(name)) tally.weight += weight;
       tally.sessions.add(name);
       tally.passes.push(...safe.map((pass) => ({ ...pass, base, sessionIndex, weight })));
@@ -83,15 +86,13 @@ export function workingCommands(history: CommandHistory): WorkingCommand[] {
     const sameKind = candidates.filter((other) => other.check === check);
     if (sameKind.length === MAX_CANDIDATES_PER_KIND) continue;
     const variants = variantsOf(passes, history);
-    const command = variants[0]?.command ?? "";
-    const text = commandText(check, command);
     candidates.push({
       id,
       kind: "command",
-      text,
+      text: "",
+      command: "",
       sessions: [...sessions],
       check,
-      command,
       key,
       variants,
     });
