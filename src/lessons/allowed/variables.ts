@@ -66,7 +66,7 @@ function partsOf(assignment: string): [name: string, value: string] {
 }
 
 const isGuardName = (name: string): boolean =>
-  !/^(?:(?:NO|FORCE)_COLOR|NODE_NO_WARNINGS|\w*TELEMETRY\w*|NODE_OPTIONS|_?JAVA\w+|\w+_OPTS|\w+FLAGS|OPENSSL_\w+)$/
+  !/^(?:(?:NO|FORCE)_COLOR|NODE_NO_WARNINGS|\w*TELEMETRY\w*|\w*LOG_LEVEL|NODE_OPTIONS|_?JAVA\w+|\w+_OPTS|\w+FLAGS|OPENSSL_\w+)$/
     .test(name) &&
   (hasSideEffectWord(name) || wordsOfName(name).some((word) => GUARD_WORDS.test(word)));
 

@@ -14,7 +14,7 @@ export interface CommandParts {
   variables: string[];
   /** The program that does the work, and its arguments, without quotes. */
   core: string[];
-  /** Whether the shell reads `.env`, which may set anything. */
+  /** Whether the command reads `.env`, which may set anything. */
   readsEnvFile: boolean;
 }
 
@@ -51,10 +51,12 @@ const WRAPPER = new RegExp(`^(?:${
     /(?:python[\d.]*|py(?: -3[\d.]*)?)(?: -[uBI]| -[WX] VALUE)* -m|coverage run(?: --branch| --source=\S+)* -m/,
     /(?:bundle|composer|asdf|rbenv|pyenv|nodenv|ddev) exec|direnv exec \.|rustup run VALUE|fvm|xcrun|sail/,
     /mise (?:exec|x)(?: PACKAGE)*(?= --)|fnm exec(?: --using=\S+)?|nvm exec [\d.v]+|nix develop(?: \.\S*)? (?:-c|--command)/,
-    new RegExp(`dotenv(?: run)? -[ef] ${TEST_ENV_FILE}`),
+    new RegExp(`dotenvx?(?: run)? -[ef] ${TEST_ENV_FILE}`),
     /(?:docker|podman)[ -]compose(?: -f VALUE)* (?:exec|run)(?: --rm| -T| --no-deps| -w VALUE| -e(?= \w+=) VALUE)* \w[\w.-]*/,
     /(?:docker|podman) exec(?: -i| -t| -it| -w VALUE)* \w[\w.-]*/,
     /(?:docker|podman) run --rm(?: -i| -t| -it| -w VALUE| -v (?:\.|\$\{?PWD\}?):\S+)* \w[\w./:-]*/,
+    /doppler run(?: (?:-p|--project)[ =]VALUE| (?:-c|--config)[ =](?:dev|test|ci|local)\w*)*/,
+    /infisical run(?: --env[ =](?:dev|test|ci|local)\w*)?|dotenv(?:x run| run| -c)?/,
     /with[-_](?:test[-_])?env(?:\.sh)?/,
   )
 })(?: --)?(?= [^\\s-])`);
@@ -100,5 +102,6 @@ export function commandParts(command: string): CommandParts | undefined {
     else if (!SETUP_STEP.test(text)) return undefined;
   }
   const core = unwrap(last.words, variables);
+  readsEnvFile ||= /\bdotenvx?(?: run| -c)? (?!-[ef] |run )/.test(last.words.join(" "));
   return core && { variables, core, readsEnvFile };
 }

@@ -69,6 +69,7 @@ Deno.test("a check is shown only if it does nothing but check", () => {
     bin/rails test test/models/cart_test.rb ¦ dotnet test --no-build -c Release ¦ php artisan test
     vendor/bin/phpunit --testsuite unit ¦ docker compose exec -T web pytest ¦ bash scripts/test.sh
     docker build -f Dockerfile -t shop . ¦ xcodebuild -scheme Shop -destination 'name=iPhone 16' test
+    doppler run --config ci -- bun test ¦ npx dotenv -- jest
     source .venv/bin/activate && ruff check . ¦ export TZ=UTC && mix test ¦ cmake --build build -j 4`,
     `npx jest -u ¦ npm test -- --updateSnapshot ¦ npx playwright test --update-snapshots
     pytest --snapshot-update ¦ go test ./... -update ¦ cargo insta test --accept ¦ npm run test:update
@@ -83,6 +84,7 @@ Deno.test("a check is shown only if it does nothing but check", () => {
     docker buildx build --push . ¦ ./scripts/build.sh publish ¦ dotnet build /p:DeployOnBuild=true
     cmake --build build --target install ¦ sudo make test ¦ bash -c 'sudo make test' ¦ ssh ci make test
     kubectl exec web -- pytest ¦ docker run --privileged shop pytest ¦ source prod.sh && pytest
+    doppler run --config prd -- bun test
     unknown-wrapper npm test ¦ npm test || true ¦ npm test | tee log ¦ rm -r build && make`,
   );
 });
@@ -110,6 +112,7 @@ Deno.test("a rewrite is the same check with another runner, wrapper, variable or
     pytest → LENIENT=1 pytest ¦ pytest → SKIP_DB=test pytest ¦ pytest → source .env && pytest
     pytest → DATABASE_URL=postgres://localhost/shop_prod pytest ¦ npm test → env HUSKY=0 npm test
     npm test → NODE_OPTIONS=--require=./patch.js npm test ¦ cargo build → RUSTFLAGS=-Awarnings cargo build
+    npx jest → npx dotenv -- jest
     git push → git push -u origin main ¦ alembic upgrade head → uv run alembic upgrade head
     npm run deploy → pnpm run deploy ¦ npm install → pnpm install --force ¦ npm install → pip install x`,
   );
