@@ -16,6 +16,9 @@ export interface WeighedPass extends Pass {
 const MAX_VARIANTS_PER_GRADE = 2;
 /** An example that is longer than this lists too many files to be a good example. */
 const MAX_EXAMPLE_CHARS = 110;
+/** A run in one package of a monorepo counts for less than a run in all the packages. */
+const ONE_PACKAGE = / (?:--filter|-F|--workspace|-pl)[ =]/;
+const ONE_PACKAGE_WEIGHT = 0.3;
 const SCRATCH_NAME =
   /(?:^|[/_.-])(?:repro|reproduc[a-z]+|scratch|playground)(?:$|[/_.\d-])|(?:^|\/)\.?(?:te?mp|worktrees)[/_.-]/;
 
@@ -97,7 +100,7 @@ export function variantsOf(passes: WeighedPass[], history: CommandHistory): Comm
     const grade = gradeOf(pass);
     // Examples seldom recur, so they go by how usual their runner is, and by brevity.
     const score = grade === "whole" || grade === "unlimited"
-      ? totalWeight(same)
+      ? totalWeight(same) * (ONE_PACKAGE.test(pass.base) ? ONE_PACKAGE_WEIGHT : 1)
       : (totalWeight(same) + totalWeight(byBase.get(pass.base) ?? [])) / pass.command.length;
     const [scratchPaths = []] = same.map((each) => scratchPathsOf(each, history))
       .sort((a, b) => a.length - b.length);
