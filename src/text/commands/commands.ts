@@ -214,6 +214,9 @@ function nameInterpreterJob(words: string[], from: number, program: string): Job
   const testFlag = flags.findIndex((flag) => /^(?:--test|-I(?:lib:)?test)$/.test(flag));
   if (testFlag >= 0) return { key: `${program} test`, end: from + testFlag + 1, check: "test" };
   const word = words[at] ?? "";
+  if (flags.at(-1) === "--run") {
+    return { key: `node ${word}`, end: at + 1, check: kindOfTask(word) };
+  }
   const isFile = SCRIPT_FILE.test(word) || /^[\w.-]*\/[\w./-]+$|^artisan$/.test(word);
   if (!isFile) return { key: program, end: from };
   const name = nameScriptJob(words, at, program);

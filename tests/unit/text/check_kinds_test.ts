@@ -89,6 +89,7 @@ const COMMANDS = {
     hatch run types:check
     tox -e mypy
     pnpm check-types
+    node --run typecheck
     npm run test:types
     vendor/bin/phpstan analyse
     cargo check`,
