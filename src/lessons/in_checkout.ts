@@ -11,7 +11,7 @@ import { exists, listFolder } from "../system/files.ts";
 import { tryGit } from "../system/git.ts";
 import { folderOf } from "./command_folder.ts";
 import { isDeclared, provesDeclaration } from "./declarations.ts";
-import { type CommandVariant, type Lesson, quotedCommand, type WorkingCommand } from "./lesson.ts";
+import { type CommandVariant, type Lesson, toldAs, type WorkingCommand } from "./lesson.ts";
 
 const MAX_PER_CHECK_KIND = 4;
 const MAX_COMMANDS = 10;
@@ -75,14 +75,7 @@ async function runnableCommands(
     const { key, check, sessions, variants } = candidate;
     const variant = variants.find(canRun);
     if (!variant || (sessions.length < 2 && !isProjectsOwn(key, variant))) return [];
-    const { command, isExample, branches } = variant;
-    return {
-      ...candidate,
-      command,
-      isExample,
-      branches,
-      text: `${check}: ${quotedCommand(variant)}`,
-    };
+    return { ...candidate, ...toldAs(check, variant) };
   });
 }
 

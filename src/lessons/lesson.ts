@@ -31,7 +31,7 @@ export interface CommandVariant extends Pick<LessonBase, "branches"> {
 }
 
 /**
- * In the cache, this is a candidate, with no `text` or `command` yet. `fitToCheckout` picks the
+ * In the cache, this is a candidate, with its best variant. `fitToCheckout` picks the
  * candidates and variants that a reader is told.
  */
 export interface WorkingCommand extends LessonBase {
@@ -48,6 +48,19 @@ export interface WorkingCommand extends LessonBase {
 export const quotedCommand = (
   { command, isExample }: Pick<CommandVariant, "command" | "isExample">,
 ): string => `\`${command}\`${isExample ? " (for example)" : ""}`;
+
+/** Returns the fields of a command lesson that depend on the variant that is told. */
+export function toldAs(
+  check: CheckKind,
+  { command, isExample, branches }: Pick<CommandVariant, "command" | "isExample" | "branches">,
+): Pick<WorkingCommand, "text" | "command" | "isExample" | "branches"> {
+  return {
+    text: `${check}: ${quotedCommand({ command, isExample })}`,
+    command,
+    isExample,
+    branches,
+  };
+}
 
 export interface Repair extends LessonBase {
   kind: "repair";

@@ -6,7 +6,7 @@ import { checksum } from "../system/hash.ts";
 import type { CheckKind } from "../text/commands/commands.ts";
 import type { CommandHistory } from "./command_history.ts";
 import { variantsOf, type WeighedPass } from "./command_variants.ts";
-import type { WorkingCommand } from "./lesson.ts";
+import { toldAs, type WorkingCommand } from "./lesson.ts";
 
 /**
  * Recency is counted in sessions that passed a check and not in days, so that lessons survive a
@@ -86,11 +86,11 @@ export function workingCommands(history: CommandHistory): WorkingCommand[] {
     const sameKind = candidates.filter((other) => other.check === check);
     if (sameKind.length === MAX_CANDIDATES_PER_KIND) continue;
     const variants = variantsOf(passes, history);
+    const best = toldAs(check, variants[0] ?? { command: "" });
     candidates.push({
       id,
       kind: "command",
-      text: "",
-      command: "",
+      ...best,
       sessions: [...sessions],
       check,
       key,
