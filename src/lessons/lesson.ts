@@ -17,10 +17,49 @@ interface LessonBase {
   branches?: BranchVisit[];
 }
 
+/** One way in which a check was run. Paths are relative to the top of the work tree, or absolute. */
+export interface CommandVariant extends Pick<LessonBase, "branches"> {
+  command: string;
+  /** Set if the command checks only some files or tests. */
+  isExample?: boolean;
+  /** The project's script that the command runs. */
+  script?: string;
+  /** The files and folders without which the command cannot run. */
+  paths: string[];
+  /** The paths that the sessions suggest are scratch files. Only git can show otherwise. */
+  scratchPaths: string[];
+}
+
+/**
+ * In the cache, this is a candidate, with its best variant. `fitToCheckout` picks the
+ * candidates and variants that a reader is told.
+ */
 export interface WorkingCommand extends LessonBase {
   kind: "command";
   check: CheckKind;
   command: string;
+  isExample?: boolean;
+  /** The program and its verbs, such as `npm test`. */
+  key: string;
+  variants: CommandVariant[];
+}
+
+/** Quotes a command for the reader. An example says so, since it is not the whole check. */
+export const quotedCommand = (
+  { command, isExample }: Pick<CommandVariant, "command" | "isExample">,
+): string => `\`${command}\`${isExample ? " (for example)" : ""}`;
+
+/** Returns the fields of a command lesson that depend on the variant that is told. */
+export function toldAs(
+  check: CheckKind,
+  { command, isExample, branches }: Pick<CommandVariant, "command" | "isExample" | "branches">,
+): Pick<WorkingCommand, "text" | "command" | "isExample" | "branches"> {
+  return {
+    text: `${check}: ${quotedCommand({ command, isExample })}`,
+    command,
+    isExample,
+    branches,
+  };
 }
 
 export interface Repair extends LessonBase {
