@@ -1,11 +1,12 @@
 /**
  * Reads Codex's memories. The handbook has each project's facts. The summary, which Codex shows in
- * every session, repeats some of those facts, adds others, and ends in an index.
+ * every session, repeats some of those facts, adds others, and ends in an index. Codex loads no
+ * other file of the folder, so another file counts only if its front matter marks it as one fact.
  */
 import { basename } from "pathe";
 import { absolutePath, type Environment } from "../../system/environment.ts";
 import { asText, parseJson } from "../../system/json.ts";
-import { factOfFile, isIndexFile } from "../shared/memory/fact_file.ts";
+import { factOfFile, isIndexFile, isTyped, typeOf } from "../shared/memory/fact_file.ts";
 import { readSideFile } from "../shared/memory/files.ts";
 import { type Note, parseNote } from "../shared/memory/front_matter.ts";
 import { kindOfNote } from "../shared/memory/kinds.ts";
@@ -21,7 +22,7 @@ import {
   pathsInCwd,
   withoutCitations,
 } from "./memory_handbook.ts";
-import { indexedProjects, isInIndex, placeSummaryNotes } from "./memory_summary.ts";
+import { indexedProjects, isInIndex, isInProfile, placeSummaryNotes, splitProfile } from "./memory_summary.ts";
 
 const FOLDER_LINE = /^\W*(?:cwd|applies_to)\W*?[:=](.*)/i;
 const PLACEHOLDER = /^\W*(?:v\d+|none|n\/a|no .{0,60}\b(?:yet|recorded|available))\W*$/i;
@@ -41,8 +42,8 @@ function configuredFolders(env: Environment): string[] {
 }
 
 /**
- * Returns the items of the sections that are no task group: those of the summary, and notes of any
- * other shape. An item concerns the project that a `cwd:` line, its headings or its own words name.
+ * Returns the items of the sections that are no task group: those of the summary, and those of a
+ * hand-made handbook. An item concerns the project that a `cwd:` line, its headings or its own words name.
  */
 function looseNotes(env: Environment, sections: Section[], knownFolders: string[]): HostFact[] {
   /** The folders that the `cwd:` line under the nearest heading of each level states. */
@@ -64,18 +65,14 @@ function looseNotes(env: Environment, sections: Section[], knownFolders: string[
   });
 }
 
-/** Reads a file that a session or the user has put beside Codex's own files. */
-function factsInOtherFile(env: Environment, note: Note, path: string, known: string[]): HostFact[] {
+/** Returns the fact of a typed note that a session has put beside Codex's own files. */
+function factOfTypedNote(env: Environment, note: Note, path: string, known: string[]): HostFact[] {
   const cwd = note.fields.get("cwd") ?? note.fields.get("applies_to");
-  const name = basename(path, ".md").replace(/^(?:project|repo)[-_]|[-_](?:notes|memory)$/i, "");
-  const ofFile = cwd ? pathsInCwd(env, cwd) : foldersNamedIn(env, name, known);
-  if (!note.fields.has("type")) {
-    return looseNotes(env, sectionsOf(note.body), known)
-      .map((fact) => ofFile ? { ...fact, folders: ofFile } : fact);
-  }
   return factOfFile(note, path).map((fact) => {
-    const folders = ofFile ?? foldersNamedIn(env, `${fact.title}\n${fact.body}`, known) ??
-      (note.fields.get("type") === "project" ? [] : undefined);
+    const folders = cwd
+      ? pathsInCwd(env, cwd)
+      : foldersNamedIn(env, `${fact.title}\n${fact.body}`, known) ??
+        (typeOf(note) === "project" ? [] : undefined);
     return { ...fact, ...folders && { folders } };
   });
 }
@@ -84,6 +81,8 @@ export const memory: MemoryReader = {
   allStores: codexStores,
   factsIn(text, path, env) {
     const isHandbook = isIndexFile(path);
+    const note = isHandbook || basename(path) === SUMMARY_FILE ? undefined : parseNote(text);
+    if (note && !isTyped(note)) return [];
     const sections = sectionsOf(
       isHandbook ? text : readSideFile(`${codexHome(env)}/memories/MEMORY.md`),
     );
@@ -94,10 +93,17 @@ export const memory: MemoryReader = {
     const known = [...new Set([...stated, ...foldersOf(loose)])];
     const handbook = [...grouped, ...loose.map((note) => ({ ...note, isCopy: false }))];
     if (isHandbook) return handbook.flatMap(({ isCopy, ...fact }) => isCopy ? [] : fact);
-    if (basename(path) !== SUMMARY_FILE) return factsInOtherFile(env, parseNote(text), path, known);
+    if (note) return factOfTypedNote(env, note, path, known);
     const summary = sectionsOf(text);
     const projects = [...known, ...indexedProjects(env, summary)];
-    const notes = looseNotes(env, summary.filter((section) => !isInIndex(section)), projects);
-    return placeSummaryNotes(notes, handbook);
+    const notesIn = (isWanted: (section: Section) => boolean): HostFact[] =>
+      looseNotes(env, summary.filter(isWanted), projects);
+    return [
+      ...notesIn(isInProfile).flatMap((note) => splitProfile(env, note, projects)),
+      ...placeSummaryNotes(
+        notesIn((section) => !isInProfile(section) && !isInIndex(section)),
+        handbook,
+      ),
+    ];
   },
 };

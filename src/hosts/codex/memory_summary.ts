@@ -3,7 +3,10 @@
  * practice many of its bullets concern one project, and few of those say which.
  */
 import { isAbsolute } from "pathe";
+import { queryTerms } from "../../search/terms.ts";
 import type { Environment } from "../../system/environment.ts";
+import { byteLength } from "../../system/text.ts";
+import { foldersNamedIn } from "../shared/memory/scope.ts";
 import type { Section } from "../shared/memory/sections.ts";
 import type { HostFact } from "../shared/memory/store.ts";
 import { type HandbookEntry, pathsInCwd } from "./memory_handbook.ts";
@@ -17,9 +20,33 @@ const MIN_SHARED_WORDS = 3;
 const PROJECT_CODE = /^`(?![~/])(?:.*(?:\w[/._]\w|[a-z][A-Z]|\(\))|(?:make|just|\w+ run) \w)/;
 /** The opening of a tip about something that has a name: "In Storefront, …". */
 const NAMED_SUBJECT = /^(?:In|For) (?:the )?[`A-Z]/;
+const SENTENCE_START = /(?<=[.!?]\s)(?=[\p{Lu}`])|(?<=[。！？])(?![”」）])/u;
+const QUOTE = /(?<=(?:^|[\s(])"|[“「])[^"“”「」\n]{1,300}(?=["”」])/g;
+/** A shorter quote is a common phrase. In bytes, this is about four words in any script. */
+const MIN_QUOTE_BYTES = 20;
 
 export const isInIndex = ({ headings }: Section): boolean =>
   headings.some((heading) => /^What.s in Memory/i.test(heading));
+
+export const isInProfile = ({ headings }: Section): boolean =>
+  /^User Profile$/i.test(headings.at(-1) ?? "");
+
+/**
+ * Splits a paragraph of the user's profile. The profile holds in every project, but mentions
+ * projects in passing. Each sentence that names a project goes to that project, and the other
+ * sentences stay together as one global note.
+ */
+export function splitProfile(env: Environment, note: HostFact, projects: string[]): HostFact[] {
+  const parts = new Map<string | undefined, { body: string; folders?: string[] }>();
+  for (const sentence of note.body.split(SENTENCE_START)) {
+    const folders = foldersNamedIn(env, sentence, projects)?.filter((name) => isAbsolute(name));
+    const body = (parts.get(folders?.join())?.body ?? "") + sentence;
+    parts.set(folders?.join(), { body, ...folders && { folders } });
+  }
+  return [...parts.values()].map(({ body, ...scope }) => (
+    { key: body.trim(), kind: note.kind, body: body.trim(), ...scope }
+  ));
+}
 
 /** Returns the projects by which the index is grouped. Each is a folder, or only a name. */
 export function indexedProjects(env: Environment, summary: Section[]): string[] {
@@ -32,9 +59,6 @@ export function indexedProjects(env: Environment, summary: Section[]): string[] 
     });
 }
 
-const wordsOf = (text: string): Set<string> =>
-  new Set(text.toLowerCase().match(/[\p{L}\p{M}\p{N}]{4,}/gu));
-
 /**
  * Drops each note that Codex lifted from the handbook, where the note has its project already. A
  * lifted note keeps most of its words, or the user's quoted request.
@@ -45,13 +69,13 @@ const wordsOf = (text: string): Set<string> =>
  */
 export function placeSummaryNotes(notes: HostFact[], handbook: HandbookEntry[]): HostFact[] {
   const entries = handbook.filter(({ folders, isCopy }) => isCopy || folders?.length !== 0)
-    .map((entry) => ({ ...entry, words: wordsOf(entry.body) }));
+    .map((entry) => ({ ...entry, words: new Set(queryTerms(entry.body)) }));
   return notes.flatMap((note) => {
-    const words = [...wordsOf(note.body)];
+    const words = queryTerms(note.body);
     const sharesWords = (entry: { words: Set<string> }, share: number): boolean =>
       words.filter((word) => entry.words.has(word)).length >=
         Math.max(MIN_SHARED_WORDS, words.length * share);
-    const quotes = note.body.match(/(?<=(?:^|[\s(])["“])[^"“”\n]{20,300}(?=["”])/g) ?? [];
+    const quotes = note.body.match(QUOTE)?.filter((quote) => byteLength(quote) >= MIN_QUOTE_BYTES) ?? [];
     const isLifted = entries.some((entry) =>
       [note.body.replace(/\.$/, ""), ...quotes].some((text) => entry.body.includes(text)) ||
       sharesWords(entry, ORIGINAL_SHARE)

@@ -2,12 +2,12 @@
 import { basename, dirname } from "pathe";
 import { absolutePath, type Environment } from "../../system/environment.ts";
 import { exists, listNames } from "../../system/files.ts";
-import { namesIfReadable } from "../shared/folders.ts";
 import { factOfFile, isIndexFile } from "../shared/memory/fact_file.ts";
-import { readSideFile } from "../shared/memory/files.ts";
+import { filesInStore, readSideFile } from "../shared/memory/files.ts";
 import { parseNote } from "../shared/memory/front_matter.ts";
+import { pointsToNote } from "../shared/memory/index_entries.ts";
 import { kindOfNote } from "../shared/memory/kinds.ts";
-import { itemsOf, pointsToNote, sectionsOf, withTopic } from "../shared/memory/sections.ts";
+import { itemsOf, sectionsOf, withTopic } from "../shared/memory/sections.ts";
 import type { FoundStore, HostFact, MemoryReader } from "../shared/memory/store.ts";
 import { addedMemories } from "./added_memories.ts";
 import { geminiHome } from "./hooks.ts";
@@ -32,10 +32,10 @@ function privateStores(env: Environment): FoundStore[] {
 
 /** Returns the short facts of a private index, without its entries for the notes beside it. */
 function factsInIndex(text: string, path: string): HostFact[] {
-  const noteNames = namesIfReadable(dirname(path), ".md").filter((name) => name !== basename(path));
+  const notePaths = filesInStore(dirname(path)).filter((file) => file !== path);
   return sectionsOf(parseNote(text).body).flatMap(({ level, headings, lines }) => {
     const heading = level > 1 && headings.at(-1) !== SAVED_HEADING ? headings.at(-1) : undefined;
-    return itemsOf(lines).filter((item) => !pointsToNote(item, noteNames)).map((item) => ({
+    return itemsOf(lines).filter((item) => !pointsToNote(item, notePaths)).map((item) => ({
       key: item,
       kind: kindOfNote(item, heading) ?? "fact",
       body: withTopic(item, heading),

@@ -2,7 +2,9 @@
 import { basename } from "pathe";
 import { byteLength } from "../../../system/text.ts";
 import { parseTime } from "../../../system/time.ts";
+import { REDACTED_MARK } from "../../../text/redact.ts";
 import type { Kind } from "../../../vault/records/record.ts";
+import { cleanName } from "./clean_text.ts";
 import type { Note } from "./front_matter.ts";
 import { statesDecision } from "./kinds.ts";
 import type { HostFact } from "./store.ts";
@@ -14,6 +16,9 @@ export const isIndexFile = (path: string): boolean => basename(path).toLowerCase
 
 export const typeOf = ({ fields }: Note): string =>
   /^\w+/.exec(fields.get("type") ?? "")?.[0].toLowerCase() ?? "";
+
+export const isTyped = (note: Note): boolean =>
+  ["user", "feedback", "project", "reference"].includes(typeOf(note));
 
 /** Turns a slug such as `feedback_no-mocks` into "No mocks". Other names stay as they are. */
 function nameToTitle(name: string): string {
@@ -31,13 +36,16 @@ function kindOf(type: string, summary: string): Kind {
 /**
  * Returns the file's fact, or nothing if the file says nothing. The description is the title,
  * because the name is usually a slug. If the description is too long for a title, or is a single
- * word, it opens the body, and the title is the file's heading or its name.
+ * word, it opens the body, and the title is the file's heading or its name. A name with a secret
+ * is not used.
  */
 export function factOfFile(note: Note, path: string): HostFact[] {
   const { fields } = note;
   const description = fields.get("description") ?? "";
   const statedName = fields.get("name") || fields.get("title");
-  const name = nameToTitle(statedName ?? basename(path).replace(/\.md$/i, ""));
+  const slug = cleanName(statedName ?? basename(path).replace(/\.md$/i, ""));
+  const hasSecret = slug.includes(REDACTED_MARK);
+  const name = hasSecret ? "" : nameToTitle(slug);
   const [headingLine = "", heading] = /^# +(.+)\n*/.exec(note.body) ?? [];
   const belowHeading = note.body.slice(headingLine.length);
   if (!description && !belowHeading) return [];
@@ -56,7 +64,7 @@ export function factOfFile(note: Note, path: string): HostFact[] {
     kind: kindOf(typeOf(note), [name, description, firstSentence].join("\n")),
     title,
     body,
-    ...statedName && { tags: [statedName] },
+    ...statedName && !hasSecret && { tags: [slug] },
     ...at !== undefined && { at },
   }];
 }

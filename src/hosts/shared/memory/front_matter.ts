@@ -4,6 +4,7 @@
  * so each value is taken as text.
  */
 import { asText, parseJson } from "../../../system/json.ts";
+import { cleanText } from "./clean_text.ts";
 
 const FIELD = /^([ \t]*)([A-Za-z_][\w-]*):(?:[ \t]+(.*))?$/;
 
@@ -12,10 +13,6 @@ export interface Note {
   fields: Map<string, string>;
   body: string;
 }
-
-/** Removes a byte-order mark, and converts every line break to LF. */
-export const withPlainLines = (text: string): string =>
-  text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
 function unquote(value: string): string {
   if (/^"(?:[^"\\]|\\.)*"$/.test(value)) return asText(parseJson(value)) || value.slice(1, -1);
@@ -44,11 +41,11 @@ function parseFields(lines: string[]): Map<string, string> {
 }
 
 /**
- * Splits a note into its fields and its body. If the closing `---` is missing, the front matter
+ * Redacts a note, and splits it into fields and body. If the closing `---` is missing, the front matter
  * ends at the first line that is neither a field nor indented.
  */
 export function parseNote(text: string): Note {
-  const whole = withPlainLines(text).trim();
+  const whole = cleanText(text).trim();
   const [opening = "", ...lines] = whole.split("\n");
   const firstLine = lines.find((line) => !/^(?:#|\s*$)/.test(line))?.trimEnd() ?? "";
   if (opening.trim() !== "---" || !(FIELD.test(firstLine) || firstLine === "---")) {

@@ -1,6 +1,5 @@
 /** Splits a Markdown file that holds many notes into sections, and each section into items. */
-import { removePrivateText } from "../../../text/redact.ts";
-import { withPlainLines } from "./front_matter.ts";
+import { cleanText } from "./clean_text.ts";
 
 export interface Section {
   /** The level of the section's heading, or 0 for the text above the first heading. */
@@ -11,14 +10,12 @@ export interface Section {
   lines: string[];
 }
 
-const BULLET = /^ ?(?:[-*+]|\d{1,3}[.)])(?: +|$)/;
+export const BULLET = /^ ?(?:[-*+]|\d{1,3}[.)])(?: +|$)/;
 const RULE = /^(?:-{3,}|\*{3,}|_{3,})\s*$/;
-/** The block that `install` writes, and any other comment. */
-const HIDDEN_TEXT =
-  /<!-- carryover:start -->[^]*?(?:<!-- carryover:end -->|$)|(?<=^|\n)<!--[^]*?(?:-->|$)/g;
+const COMMENT = /(?<=^|\n)<!--[^]*?(?:-->|$)/g;
 
 /** Returns a function that is given each line in turn, and says whether the line is fenced code. */
-function fenceTracker(): (line: string) => boolean {
+export function fenceTracker(): (line: string) => boolean {
   let openFence: string | undefined;
   return (line) => {
     const fence = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
@@ -28,9 +25,9 @@ function fenceTracker(): (line: string) => boolean {
   };
 }
 
-/** Private text is removed first, because its two tags may lie in different items. */
+/** Returns the sections of the redacted text, without its comments. */
 export function sectionsOf(text: string): Section[] {
-  const visible = removePrivateText(withPlainLines(text).replace(HIDDEN_TEXT, "")).text;
+  const visible = cleanText(text).replace(COMMENT, "");
   const isCode = fenceTracker();
   const sections: Section[] = [{ level: 0, headings: [], lines: [] }];
   let enclosing: { level: number; heading: string }[] = [];
@@ -53,7 +50,7 @@ export function sectionsOf(text: string): Section[] {
  * lines, nested bullets and code. A paragraph that ends in a colon keeps the list that follows,
  * because the steps of "To release:" mean nothing apart.
  */
-function blocksOf(lines: string[]): string[] {
+export function blocksOf(lines: string[]): string[] {
   const isCode = fenceTracker();
   const items: string[][] = [];
   let current: string[] | undefined;
@@ -90,13 +87,4 @@ export function withTopic(item: string, heading?: string): string {
   return !heading || isGeneric.test(heading) || item.toLowerCase().includes(heading.toLowerCase())
     ? item
     : `${heading}: ${item}`;
-}
-
-/**
- * Whether text is an index's entry for another note: a link to a relative Markdown file, a wiki
- * link, or one of `fileNames`.
- */
-export function pointsToNote(text: string, fileNames: string[]): boolean {
-  return /\]\((?!\w+:\/\/)[^()\n]{1,300}\.md(?:#[^()\n]{0,100})?\)|\[\[[\w-]{1,200}\]\]/i
-    .test(text) || fileNames.some((name) => text.includes(name));
 }

@@ -32,7 +32,7 @@ export interface MemoryFiles {
   filesIn(store: MemoryStore): string[];
 }
 
-/** One thing that a host's model has written down. The text is not yet redacted. */
+/** One thing that a host's model has written down. Readers redact with `cleanText` first. */
 export interface HostFact {
   /**
    * Identifies the fact within its file: empty if the file is one fact, and otherwise the fact's
