@@ -123,7 +123,8 @@ export const claudeHost: Host = {
   evidence: { hooks: "wire", mcp: "wire", rules: "wire", skills: "wire" },
   ownMemory: [{
     where: "`~/.claude/projects/<slug>/memory/`, or the user's `autoMemoryDirectory`",
-    fact: "Each file. In `MEMORY.md`, only a `##` section that points to no file",
+    fact:
+      "Each file. In `MEMORY.md`, a `##` topic or a loose bullet, without the lines that point to notes",
     evidence: "wire",
   }],
   mcp: {

@@ -1,6 +1,6 @@
 /**
- * Reads the notes that earlier versions of Claude Code wrote into `MEMORY.md` itself. Today the file
- * is an index, and a file that has lived through both versions is a mix:
+ * Reads the notes that earlier versions of Claude Code wrote into `MEMORY.md` itself. Today the
+ * file is an index, and a file that has lived through both versions is a mix:
  *
  *     # Shop                          the title: no fact
  *     What I know about the shop.     the introduction: no fact
@@ -15,22 +15,18 @@ import { filesInStore, MAX_STORE_DEPTH, readSideFile } from "../shared/memory/fi
 import { parseNote } from "../shared/memory/front_matter.ts";
 import { pointsToNote } from "../shared/memory/index_entries.ts";
 import { kindOfNote } from "../shared/memory/kinds.ts";
-import {
-  blocksOf,
-  BULLET,
-  fenceTracker,
-  itemsOf,
-  sectionsOf,
-} from "../shared/memory/sections.ts";
+import { blocksOf, BULLET, fenceTracker, itemsOf, sectionsOf } from "../shared/memory/sections.ts";
 import type { HostFact } from "../shared/memory/store.ts";
 
 /** How many of the files beside the index are opened in search of a typed note. */
 const MAX_NOTES_OPENED = 20;
-const INDEX_HEADING = /^(?:\w+ )?index$|\b(?:(?:topic|memory) files|contents)$/i;
+const FRONT_MATTER_LENGTH = 4096;
+const INDEX_HEADING =
+  /^(?:\w+ )?index$|\b(?:(?:topic|memory) files|contents)$|^(?:about|how to use)(?: this (?:file|memory|index))?$/i;
 /** The headings by which an index groups its entries. */
 const TYPE_HEADING = /^(?:user|feedback|project|reference)s?(?: memories)?$/i;
 const PLACEHOLDER =
-  /^[\W_]*(?:(?:none|empty|nothing|n\/a|tbd|todo)(?: yet| so far)?|no (?:\w+ )?(?:memories|entries|notes)\b.{0,60}|(?:no|none|nothing) .{0,40}\b(?:yet|so far|recorded|saved)|(?:add|to be) .{0,40}\b(?:here|added|filled in))[\W_]*$/i;
+  /^[\W_]*(?:(?:none|empty|nothing|n\/a|tbd|todo)(?: yet| so far)?|no (?:\w+ )?(?:memories|entries|notes)\b.{0,60}|(?:no|none|nothing) .{0,40}\b(?:yet|so far|recorded|saved)|add .{0,40}\bhere|to be (?:added|filled|written|documented)\b.{0,60})[\W_]*$/i;
 const ABOUT_INDEX =
   /\bMEMORY\.md\b|\b[Tt]his (?:index|file (?:is|lists|holds|stores|contains))\b|\b[Oo]ne[- ]line (?:each|per (?:memory|note|entry|file))\b|\b(?:[Ee]ach|[Ee]very) (?:memory|entry|line) (?:below|links|points)\b|\b[Ii]ndex of (?:\w+ )?(?:memor|notes)|\b(?:[Mm]emories|[Ee]ntries|[Nn]otes) (?:\w+ ){1,3}here\b|^[\W_]*Last updated\b/;
 
@@ -48,7 +44,9 @@ function withoutLines(block: string, isNoNote: (line: string) => boolean): strin
   const kept = lines.filter((line) => {
     const isInCode = isCode(line);
     const startsItem = BULLET.test(line.trimStart()) && !isInCode;
-    if (removedIndent !== undefined && (!startsItem || indentOf(line) > removedIndent)) return false;
+    if (removedIndent !== undefined && (!startsItem || indentOf(line) > removedIndent)) {
+      return false;
+    }
     removedIndent = !isInCode && isNoNote(line) ? indentOf(line) : undefined;
     return removedIndent === undefined;
   });
@@ -62,8 +60,9 @@ function withoutLines(block: string, isNoNote: (line: string) => boolean): strin
  */
 function notesAmong(blocks: string[], notePaths: string[], hasTypedNotes: boolean): string[] {
   const isEntry = (line: string): boolean => pointsToNote(line, notePaths);
-  const hasEntry = blocks.map((block) => withoutLines(block, isEntry) !== block);
-  if (hasTypedNotes && hasEntry.filter(Boolean).length > blocks.length / 2) return [];
+  const remainders = blocks.map((block) => withoutLines(block, isEntry));
+  if (hasTypedNotes && remainders.filter(Boolean).length < blocks.length / 2) return [];
+  const hasEntry = blocks.map((block, index) => remainders[index] !== block);
   const isNoNote = (line: string): boolean =>
     isEntry(line) || PLACEHOLDER.test(line) || ABOUT_INDEX.test(line);
   return blocks.map((block, index) => {
@@ -81,17 +80,19 @@ const joinBlocks = (blocks: string[]): string =>
     BULLET.test(block) && BULLET.test(blocks[index - 1] ?? "") ? block : `\n${block}`
   ).join("\n").trim();
 
-/** Returns a fact for each `##` topic, and for each bullet that stands under no topic. */
+/**
+ * Returns a fact for each `##` topic, and for each bullet that stands under no topic. Beside typed
+ * notes, or in a file that calls itself an index, only the topics count.
+ */
 export function notesInIndex(text: string, path: string): HostFact[] {
   const notePaths = filesInStore(dirname(path), MAX_STORE_DEPTH).filter((file) => file !== path);
   const hasTypedNotes = notePaths.slice(0, MAX_NOTES_OPENED)
-    .some((file) => isTyped(parseNote(readSideFile(file))));
+    .some((file) => isTyped(parseNote(readSideFile(file).slice(0, FRONT_MATTER_LENGTH))));
   return sectionsOf(parseNote(text).body).flatMap(({ level, headings, lines }): HostFact[] => {
     const heading = headings.at(-1) ?? "";
-    const isCalledIndex = headings.some((heading) => INDEX_HEADING.test(heading));
+    const isCalledIndex = /\bindex\b/i.test(headings[0] ?? "");
     const isIndex = INDEX_HEADING.test(heading) ||
-      (TYPE_HEADING.test(heading) && (hasTypedNotes || isCalledIndex)) ||
-      (level < 2 && hasTypedNotes) ||
+      ((level < 2 || TYPE_HEADING.test(heading)) && (hasTypedNotes || isCalledIndex)) ||
       (level > 2 && headings.slice(1).some((heading) => INDEX_HEADING.test(heading))) ||
       (level > 1 && pointsToNote(heading, []));
     if (isIndex) return [];

@@ -22,7 +22,14 @@ import {
   pathsInCwd,
   withoutCitations,
 } from "./memory_handbook.ts";
-import { indexedProjects, isInIndex, isInProfile, placeSummaryNotes, splitProfile } from "./memory_summary.ts";
+import {
+  indexedProjects,
+  indexLines,
+  isInIndex,
+  isInProfile,
+  placeSummaryNotes,
+  splitProfile,
+} from "./memory_summary.ts";
 
 const FOLDER_LINE = /^\W*(?:cwd|applies_to)\W*?[:=](.*)/i;
 const PLACEHOLDER = /^\W*(?:v\d+|none|n\/a|no .{0,60}\b(?:yet|recorded|available))\W*$/i;
@@ -43,7 +50,8 @@ function configuredFolders(env: Environment): string[] {
 
 /**
  * Returns the items of the sections that are no task group: those of the summary, and those of a
- * hand-made handbook. An item concerns the project that a `cwd:` line, its headings or its own words name.
+ * hand-made handbook. An item concerns the project that a `cwd:` line, its headings or its own
+ * words name.
  */
 function looseNotes(env: Environment, sections: Section[], knownFolders: string[]): HostFact[] {
   /** The folders that the `cwd:` line under the nearest heading of each level states. */
@@ -103,6 +111,7 @@ export const memory: MemoryReader = {
       ...placeSummaryNotes(
         notesIn((section) => !isInProfile(section) && !isInIndex(section)),
         handbook,
+        indexLines(env, summary),
       ),
     ];
   },

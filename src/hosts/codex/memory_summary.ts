@@ -10,6 +10,7 @@ import { foldersNamedIn } from "../shared/memory/scope.ts";
 import type { Section } from "../shared/memory/sections.ts";
 import type { HostFact } from "../shared/memory/store.ts";
 import { type HandbookEntry, pathsInCwd } from "./memory_handbook.ts";
+import { type PlacedText, subjectFinder } from "./memory_subjects.ts";
 
 /** The share of a note's words that a handbook entry must have to be the note's original. */
 const ORIGINAL_SHARE = 0.75;
@@ -59,15 +60,29 @@ export function indexedProjects(env: Environment, summary: Section[]): string[] 
     });
 }
 
+/** Returns the index's lines, each with the folders that its headings name. */
+export function indexLines(env: Environment, summary: Section[]): PlacedText[] {
+  return summary.filter(isInIndex).flatMap(({ headings, lines }) => {
+    const folders = headings.flatMap((heading) => pathsInCwd(env, heading));
+    return lines.filter((line) => line.trim() !== "").map((body) => ({ body, folders }));
+  });
+}
+
 /**
  * Drops each note that Codex lifted from the handbook, where the note has its project already. A
  * lifted note keeps most of its words, or the user's quoted request.
  *
  * Any other note that names no project goes to the projects of the handbook entries with the same
- * code or subject. Without such entries, "Run `make seed` first" goes nowhere, because it is false
- * in most projects, and "Keep answers short" goes to every project.
+ * code or subject, or else to the project whose vocabulary the note uses. Failing both, "Run `make
+ * seed` first" goes nowhere, because it is false in most projects, and "Keep answers short" goes to
+ * every project.
  */
-export function placeSummaryNotes(notes: HostFact[], handbook: HandbookEntry[]): HostFact[] {
+export function placeSummaryNotes(
+  notes: HostFact[],
+  handbook: HandbookEntry[],
+  index: PlacedText[],
+): HostFact[] {
+  const foldersOfSubject = subjectFinder([...handbook, ...index]);
   const entries = handbook.filter(({ folders, isCopy }) => isCopy || folders?.length !== 0)
     .map((entry) => ({ ...entry, words: new Set(queryTerms(entry.body)) }));
   return notes.flatMap((note) => {
@@ -75,7 +90,9 @@ export function placeSummaryNotes(notes: HostFact[], handbook: HandbookEntry[]):
     const sharesWords = (entry: { words: Set<string> }, share: number): boolean =>
       words.filter((word) => entry.words.has(word)).length >=
         Math.max(MIN_SHARED_WORDS, words.length * share);
-    const quotes = note.body.match(QUOTE)?.filter((quote) => byteLength(quote) >= MIN_QUOTE_BYTES) ?? [];
+    const quotes = note.body.match(QUOTE)?.filter((quote) =>
+      byteLength(quote) >= MIN_QUOTE_BYTES
+    ) ?? [];
     const isLifted = entries.some((entry) =>
       [note.body.replace(/\.$/, ""), ...quotes].some((text) => entry.body.includes(text)) ||
       sharesWords(entry, ORIGINAL_SHARE)
@@ -89,7 +106,8 @@ export function placeSummaryNotes(notes: HostFact[], handbook: HandbookEntry[]):
     const related = entries.filter((entry) =>
       code.some((span) => entry.body.includes(span)) || sharesWords(entry, SUBJECT_SHARE)
     );
-    const folders = [...new Set(related.flatMap(({ folders = [] }) => folders))].sort();
+    const ofRelated = related.flatMap(({ folders = [] }) => folders);
+    const folders = [...new Set(ofRelated.length > 0 ? ofRelated : foldersOfSubject(words))].sort();
     const isOfProject = note.folders || folders.length > 0 || code.length > 0 ||
       (note.kind === "fact" && NAMED_SUBJECT.test(note.body));
     return isOfProject ? { ...note, folders } : note;

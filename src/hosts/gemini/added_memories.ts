@@ -8,7 +8,9 @@ import type { HostFact } from "../shared/memory/store.ts";
 
 const ABOUT_USER = /\b(?:I|[Mm]y|me|[Uu]ser|[Pp]referred|[Ff]avou?rite)\b/;
 const IS_RULE = /\b(?:should|must|always|never)\b/i;
-/** The opening of "The API listens on port 81" or "Staging is down", but not "Ask if it is late". */
+/**
+ * The opening of "The API listens on port 81" or "Staging is down", but not "Ask if it is late".
+ */
 const DESCRIPTION =
   /^\W*(?:(?:the|this|these|our|we)\b|(?:(?!(?:when\w*|if|that|sure|ensure|unless|until|before|after|wh\w+|how|as)\b)\S+ ){1,6}(?:is|are|was|were|has|uses|runs|lives|supports|requires|contains) )/i;
 
@@ -35,7 +37,7 @@ export function addedMemories(
   const knownFolders = [...new Set([...hostFolders, ...checkouts])];
   return sectionsOf(text).filter(({ headings }) => headings.at(-1) === heading)
     .flatMap(({ lines }) => bulletsOf(lines)).map((body): HostFact => {
-      const named = foldersNamedIn(env, body, hostFolders);
+      const named = foldersNamedIn(env, body, knownFolders);
       const folders = named?.length ? named : folderWithPathsIn(env, body, knownFolders) ?? named;
       if (folders) return { key: body, kind: kindOfNote(body) ?? "fact", body, folders };
       return { key: body, kind: isGeneral(body) ? "preference" : "fact", body };

@@ -122,6 +122,64 @@ Deno.test("claude: the index is no fact, but the topics of earlier versions are"
   );
 });
 
+scenario("claude: an index that holds notes loses only what is no note", async (world) => {
+  await world.repo();
+  const notesIn = async (text) => {
+    write(`${claudeFolder(world)}/MEMORY.md`, text);
+    return (await factsOf(world, "claude")).filter(({ key }) => key)
+      .map(({ title, body }) => title ? `${title}: ${body}` : body);
+  };
+  const topics = "## Release\n- Update changelog.md first\n- The steps are in docs/release.md\n" +
+    "- [Signing](signing.md) — keys\n  and their expiry\n" +
+    "## Search\n- Reindex nightly\n  - See search.md\n  - At two\n" +
+    "## Billing\nWhat we learned:\n\n- [Taxes](gone.md)\n- [[refunds]]\n" +
+    "## Mistakes\n[To be filled in later]\n## [Queues](queues.md)\nHow jobs are retried.\n";
+  const expected = [
+    "Release: - Update changelog.md first\n- The steps are in docs/release.md",
+    "Search: - Reindex nightly\n  - At two",
+  ];
+  const mixed = "# Shop\n\nNotes that last between sessions.\n\n- Keep MEMORY.md short\n" +
+    "- The tests need Redis\n- vpn.md: connect first\n- feedback_tabs — no spaces\n" +
+    `- Old notes\n  - [Old](old.md)\n- (no memories yet)\n${topics}`;
+  assert.deepEqual(await notesIn(mixed), ["The tests need Redis", ...expected]);
+  assert.deepEqual(await notesIn("- Always sign tags\n"), ["Always sign tags"]);
+
+  write(`${claudeFolder(world)}/project_ports.md`, note("project", "A b", "Port 81"));
+  const grouped = "## User\n- Knows Go\n## Network\n- Ports — which are taken\n" +
+    "## Team\n- [A](a.md)\n- [B](b.md)\n- Rota, by week\n";
+  assert.deepEqual(await notesIn(mixed + grouped), expected);
+});
+
+scenario("a secret is redacted before a reader reshapes the text around it", async (world) => {
+  await world.repo();
+  const secret = "Zq7Lm2Xc9Vb4Nk8Jh3Gf6Ds1Pa5Wr0Ty2Ue4";
+  const token = `ghp_${secret}`;
+  for (const [index, name] of [token, `feedback_${token}`, `deploy-bot-${token}`].entries()) {
+    write(`${claudeFolder(world)}/${name}.md`, "Kept\n");
+    write(`${claudeFolder(world)}/${index}.md`, `---\nname: ${name}\ntype: user\n---\nKept\n`);
+  }
+  const edge = (word) => `-----${word} RSA PRIVATE KEY-----`;
+  const hidden = [
+    `- password:\n- ${secret}\n`,
+    `- Kept ${edge("BEGIN")}\n\n${secret}${secret}\n\n${secret}${secret}\n${edge("END")}\n`,
+    `- Kept <pri\u200bvate>\n§\n- ${secret}\n- </private>\n`,
+  ];
+  const lists = {
+    claude: [`${claudeFolder(world)}/MEMORY.md`, "## Access\n"],
+    codex: [`${world.home}/.codex/memories/MEMORY.md`, ""],
+    gemini: [`${world.home}/.gemini/GEMINI.md`, "## Gemini Added Memories\n"],
+    hermes: [`${world.home}/.hermes/memories/USER.md`, ""],
+  };
+  for (const [host, [path, heading]] of Object.entries(lists)) {
+    write(path, `${heading}${hidden.join("")}- The end\n`);
+    const facts = JSON.stringify(
+      await factsOf(world, host, { HERMES_HOME: `${world.home}/.hermes` }),
+    );
+    assert.match(facts, /Kept.*The end|The end.*Kept/, host);
+    assert.ok(!facts.includes(secret), facts);
+  }
+});
+
 Deno.test("claude: the store is named after the checkout, and never after another project", () => {
   const namesFor = (location, env = ENV) =>
     storePaths("claude", env, location).map((path) => path.replace(/^.*projects\/|\/memory$/g, ""));
@@ -319,28 +377,64 @@ No profile recorded yet.
   ]);
 });
 
-scenario("codex: files of other shapes are read item by item", async (world) => {
-  const repo = await world.repo();
-  const folder = `${world.home}/.codex/memories`;
-  write(
-    `${folder}/MEMORY.md`,
-    `# Memory\n\nI prefer tabs.\n\nTo release:\n1. Tag\n2. Push\n\n## ${repo}\n* Port 81\n\n` +
-      "## API\ncwd: /w/api\n### Decisions\n- REST\n## Project: secret\n- Port 82\n" +
-      "## Other\n- Open <private>a\n- hidden\n- b</private>\n",
-  );
-  write(`${folder}/api.md`, "- Port 83\n");
-  write(`${folder}/typed.md`, note("project", "A b", "Port 84"));
-  assert.deepEqual(placed(await factsOf(world, "codex")), [
-    ["preference", "I prefer tabs.", undefined],
-    ["fact", "To release:\n1. Tag\n2. Push", undefined],
-    ["fact", "Port 81", [repo]],
-    ["decision", "REST", ["/w/api"]],
-    ["fact", "Port 82", []],
-    ["fact", "Open", undefined],
-    ["fact", "Port 83", ["/w/api"]],
-    ["fact", "Port 84", []],
-  ]);
-});
+scenario(
+  "codex: a Chinese summary is placed by subject, and its profile is global",
+  async (world) => {
+    const preferences = (...bullets) => `## User preferences\n- ${bullets.join("\n- ")}\n`;
+    write(
+      `${world.home}/.codex/memories/MEMORY.md`,
+      group(
+        "/w/shop",
+        [],
+        preferences('asked "退款订单先核对发票金额" -> check', 'said "退款订单的发票要作废"'),
+      ) +
+        group("/w/blog", [], preferences("Drafts stay private", "Short titles", "No tracking")),
+    );
+    write(
+      `${world.home}/.codex/memories/memory_summary.md`,
+      "## User Profile\n\n用户是后端工程师。最近在做 `blog`。喜欢先看结论。\n\n" +
+        preferences(
+          "回答保持简短。",
+          "用户强调过“退款订单先核对发票金额”，以后遇到类似情况都照这个顺序来处理。",
+          "碰到退款订单时，记得同时通知财务同事重新开具发票。",
+          "给 blog 配图时使用横版。",
+        ),
+    );
+    assert.deepEqual(placed(await factsOf(world, "codex")).slice(5), [
+      ["preference", "用户是后端工程师。喜欢先看结论。", undefined],
+      ["preference", "最近在做 `blog`。", ["/w/blog"]],
+      ["preference", "回答保持简短。", undefined],
+      ["preference", "碰到退款订单时，记得同时通知财务同事重新开具发票。", ["/w/shop"]],
+      ["preference", "给 blog 配图时使用横版。", ["/w/blog"]],
+    ]);
+  },
+);
+
+scenario(
+  "codex: a hand-made handbook and typed notes are read, and no other file",
+  async (world) => {
+    const repo = await world.repo();
+    const folder = `${world.home}/.codex/memories`;
+    write(
+      `${folder}/MEMORY.md`,
+      `# Memory\n\nI prefer tabs.\n\nTo release:\n1. Tag\n2. Push\n\n## ${repo}\n* Port 81\n\n` +
+        "## API\ncwd: /w/api\n### Decisions\n- REST\n## Project: secret\n- Port 82\n" +
+        "## Other\n- Open <private>a\n- hidden\n- b</private>\n",
+    );
+    write(`${folder}/LESSONS.md`, "## Entry 1\n- Port 83\n");
+    write(`${folder}/log.md`, "---\ntype: journal\n---\n- Port 83\n");
+    write(`${folder}/typed.md`, note("project", "A b", "Port 84"));
+    assert.deepEqual(placed(await factsOf(world, "codex")), [
+      ["preference", "I prefer tabs.", undefined],
+      ["fact", "To release:\n1. Tag\n2. Push", undefined],
+      ["fact", "Port 81", [repo]],
+      ["decision", "REST", ["/w/api"]],
+      ["fact", "Port 82", []],
+      ["fact", "Open", undefined],
+      ["fact", "Port 84", []],
+    ]);
+  },
+);
 
 scenario("gemini: of the context file, only the saved bullets are facts", async (world) => {
   const repo = await world.repo();
@@ -357,9 +451,49 @@ scenario("gemini: of the context file, only the saved bullets are facts", async 
     ["preference", "Answer in Dutch", undefined],
     ["fact", `The site in ${repo}/web uses Vue`, [repo]],
     ["fact", "This project uses Godot", []],
-    ["preference", "Python is in /usr/bin/python3", undefined],
+    ["fact", "Python is in /usr/bin/python3", undefined],
   ]);
 });
+
+scenario(
+  "gemini: only a bullet on the user or a general rule is a global preference",
+  async (world) => {
+    const [shop, blog] = [await world.repo("shop"), await world.repo("blog")];
+    const projects = { [shop]: "shop", [blog]: "blog" };
+    write(`${world.home}/.gemini/projects.json`, JSON.stringify({ projects }));
+    for (const file of [`${shop}/jobs/bill.py`, `${shop}/src/main.ts`, `${blog}/src/main.ts`]) {
+      write(file, "");
+    }
+    const expected = [
+      ["fact", "Invoices are sent by 'jobs/bill.py'.", [shop]],
+      ["preference", "Always run jobs/bill.py with --dry-run first", [shop]],
+      ...[
+        "Keep src/main.ts free of logic",
+        "Never edit `db/schema.sql` by hand",
+        "Always call `load_rates` before a quote",
+        "Forms should import 'Shop.Forms'",
+        "Regenerate routes.json after a rename",
+        "Keep retries on in the billing worker codebase",
+        "The staging database is on port 5433",
+        "Refunds are approved by finance",
+        "We chose SQLite over Postgres",
+      ].map((body) => ["fact", body, undefined]),
+      ...[
+        "Use pnpm, not npm",
+        "My name is Sam",
+        "I prefer `useReducer` to `useState`",
+        "Use React/Next.js and camelCase, e.g. on macOS",
+        "Make sure the CI/CD checks are green, and update README.md",
+        "The commit messages should be in English",
+        "Search the whole codebase before asking",
+        "回答保持简短",
+      ].map((body) => ["preference", body, undefined]),
+    ];
+    const bullets = expected.map(([, body]) => `- ${body}\n`).join("");
+    write(`${world.home}/.gemini/GEMINI.md`, `## Gemini Added Memories\n${bullets}`);
+    assert.deepEqual(placed(await factsOf(world, "gemini")), expected);
+  },
+);
 
 scenario("gemini: private memory has facts in its index and in notes beside it", async (world) => {
   const repo = await world.repo();

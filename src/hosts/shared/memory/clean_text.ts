@@ -11,7 +11,9 @@ const INSTALLED_BLOCK = /<!-- carryover:start -->[^]*?(?:<!-- carryover:end -->|
 /** How many words of a slug are tried as the start of a token. */
 const MAX_SLUG_WORDS = 50;
 
-/** Removes secrets, private text, invisible characters and carryover's own text. Lines end in LF. */
+/**
+ * Removes secrets, private text, invisible characters and carryover's own text. Lines end in LF.
+ */
 export function cleanText(text: string): string {
   const visible = stripInvisible(text).replace(INSTALLED_BLOCK, "");
   return redact(withoutElements(visible, `${BRIEF_TAG}|carryover-memory`));

@@ -41,8 +41,8 @@ function parseFields(lines: string[]): Map<string, string> {
 }
 
 /**
- * Redacts a note, and splits it into fields and body. If the closing `---` is missing, the front matter
- * ends at the first line that is neither a field nor indented.
+ * Redacts a note, and splits it into fields and body. If the closing `---` is missing, the front
+ * matter ends at the first line that is neither a field nor indented.
  */
 export function parseNote(text: string): Note {
   const whole = cleanText(text).trim();

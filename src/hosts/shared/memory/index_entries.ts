@@ -19,9 +19,10 @@ const withoutType = (name: string): string =>
     .replace(/[-_ ]+/g, " ");
 
 /**
- * Whether a line is an index's entry: a link to a Markdown file, a wiki link, or the name of a note,
- * whether or not the note exists. "Details in vpn.md" is an entry. "Update changelog.md on each
- * release" and "The steps are in docs/deploy.md" speak of the repository's files, and are none.
+ * Whether a line is an index's entry: a link to a Markdown file, a wiki link, or the name of a
+ * note, whether or not the note exists. "Details in vpn.md" is an entry. "Update changelog.md on
+ * each release" and "The steps are in docs/deploy.md" speak of the repository's files, and are
+ * none.
  */
 export function pointsToNote(line: string, notePaths: string[]): boolean {
   if (LINK.test(line) || WIKI_LINK.test(line)) return true;

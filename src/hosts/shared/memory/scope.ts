@@ -11,6 +11,7 @@ const PATH = /(?<![\w:/.~\\-])(?:~|[A-Za-z]:)?[\\/](?![\\/])[^\s`"'<>|*?,;()[\]]
 /** Programs and their settings, some of which are checkouts: `/opt/homebrew`, `~/.nvm`. */
 const TOOL_PATH = /^\/(?:opt\/homebrew|usr\/local|home\/linuxbrew)\b|\/\.[^/]+$/;
 const PROJECT_NOUN = "(?:project|repo|repository|codebase|monorepo|workspace)";
+const CJK_LETTER = "[\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af]";
 const ENDS_IN_PROJECT_NOUN = new RegExp(
   `\\b(?:${PROJECT_NOUN}|cwd)(?: is)?(?: at| in)?[:= \`]+$`,
   "i",
@@ -27,13 +28,17 @@ const DESCRIBED_PROJECT = new RegExp(
 /** Words with a slash between them. Some are paths, and others are "CI/CD" or "and/or". */
 const SLASHED_WORDS = /(?<![\w:/.~@\\-])[\w.-]{1,100}(?:[\\/][\w.-]{0,100}){1,20}/g;
 const PATH_SHAPE = /^\.|\.[a-z]{1,6}$|[\\/]$|_|^(?:src|lib|apps?|packages|scripts|tests?|docs)\//;
-/** A file's name, or an identifier in snake case, in camel case or with parentheses. */
+/**
+ * A file's name, or an identifier in snake case, in camel case, with parentheses, or as
+ * 'Shop.Cart'.
+ */
 const CODE_NAME =
-  /(?<![\w./~\\-])(?:[\w-]{2,100}\.[a-z]{1,6}\b|[A-Za-z]\w{0,50}_\w{1,100}|[a-z]{2,50}[A-Z][a-z]\w{0,100}|\w{2,100}\(\))/g;
+  /(?<![\w./~\\-])(?:[\w-]{2,100}\.[a-z]{1,6}\b|[A-Za-z]\w{0,50}_\w{1,100}|[a-z]{2,50}[A-Z][a-z]\w{0,100}|\w{2,100}\(\)|(?<=['`])[A-Z][a-z]{1,50}\.?[A-Z][\w.]{1,100}(?=['`]))/g;
 /** Names that look like code, and mean the same in every project. */
 const COMMON_NAME =
   /^(?:[A-Z][a-z]+\.js|(?:README|CHANGELOG|TODO|PLAN|AGENTS|CLAUDE|GEMINI|QWEN)\.md|(?:package|package-lock|tsconfig)\.json|pyproject\.toml|requirements\.txt|console\.log|node_modules|\w+(?:Case|_case|_CASE)|.+\.(?:com|org|net|io|dev|ai))$/;
-const STATES_TASTE = /\b(?:I|user) (?:\w+ )?(?:prefers?|likes?|dislikes?|hates?)\b|^\W*(?:my|the user's) /i;
+const STATES_TASTE =
+  /\b(?:I|user) (?:\w+ )?(?:prefers?|likes?|dislikes?|hates?)\b|^\W*(?:my|the user's) /i;
 
 /** How many of a note's paths are looked up on disk. */
 const MAX_PATHS = 50;
@@ -52,7 +57,8 @@ function foldersByPath(env: Environment, text: string): string[] {
 
 /**
  * Whether the text names a folder. A name that may be an ordinary word, such as `shop`, counts only
- * where the text uses the word as a name: "in shop", "the shop repo", "shop:".
+ * where the text uses the word as a name: "in shop", "the shop repo", "shop:", or amid Chinese,
+ * Japanese or Korean.
  */
 function namesFolder(text: string, folder: string): boolean {
   const name = basename(folder);
@@ -60,6 +66,7 @@ function namesFolder(text: string, folder: string): boolean {
   const word = `(?<![\\w./-])${escaped(name)}(?![\\w/-])`;
   const uses = /[^A-Za-z]|[a-z][A-Z]/.test(name) ? [word] : [
     `\`${word}\``,
+    `${CJK_LETTER} ?${word}|${word} ?${CJK_LETTER}`,
     `\\b(?:in|for|on|${PROJECT_NOUN}) ["']?${word}`,
     `${word}["']? ${PROJECT_NOUN}`,
     `^\\W{0,8}${word}(?:['’]s\\b|:|$| uses\\b)`,
@@ -89,9 +96,10 @@ const slashedWordsIn = (text: string): string[] =>
   (text.match(SLASHED_WORDS) ?? []).slice(0, MAX_PATHS).map((words) => words.replace(/\.+$/, ""));
 
 /**
- * Whether the text has details that hold in only one project, without naming the project: a relative
- * path, a file, an identifier, or a phrase such as "the worker codebase". A file or an identifier
- * does not count in a statement of the user's taste: "I prefer `useReducer` to `useState`".
+ * Whether the text has details that hold in only one project, without naming the project: a
+ * relative path, a file, an identifier, or a phrase such as "the worker codebase". A file or an
+ * identifier does not count in a statement of the user's taste: "I prefer `useReducer` to
+ * `useState`".
  */
 export function hasProjectDetails(text: string): boolean {
   return DESCRIBED_PROJECT.test(text) ||
