@@ -4,10 +4,11 @@
  * periods.
  */
 import { sessionName } from "../home/layout.ts";
-import { statePath } from "../home/state.ts";
+import { listState, statePath } from "../home/state.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import type { Environment } from "../system/environment.ts";
 import { modifiedAt, readState, statOf, writeState } from "../system/files.ts";
+import { HOUR } from "../system/time.ts";
 
 export interface Pause {
   reason: "hooksOff" | "ignored";
@@ -31,6 +32,20 @@ export function readPauses(env: Environment, name: string): Pause[] {
   const isValid = Array.isArray(pauses) && pauses.every((pause) => pause?.from >= 0);
   const until = modifiedAt(info);
   return isValid ? pauses : [{ reason: "hooksOff", from: 0, until, seen: until }];
+}
+
+/**
+ * Whether a session of the host is in the middle of a turn under `CARRYOVER_OFF=1`. A session that
+ * has fired no hook for an hour is taken to have crashed.
+ */
+export function isAnyTurnUncaptured(env: Environment, host: string): boolean {
+  const since = env.now() - HOUR;
+  return listState(env, "pauses")
+    .filter(({ path, parts: [name] }) =>
+      name?.startsWith(`${host}-`) && modifiedAt(statOf(path)) > since
+    )
+    .flatMap(({ parts: [name = ""] }) => readPauses(env, name))
+    .some(({ reason, until, isIdle }) => reason === "hooksOff" && until === undefined && !isIdle);
 }
 
 /**

@@ -3,7 +3,7 @@ import type { LeftOutReason } from "../capture/consent.ts";
 import { DRIFT_ADVICE, driftText } from "../capture/drift.ts";
 import type { HostTotals, ImportReport } from "../import/report.ts";
 import type { ProjectEvidence } from "../import/choose_project.ts";
-import type { FactOutcome } from "../import/host_memory/pick_up.ts";
+import type { FactOutcome } from "../import/host_memory/steps.ts";
 import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";

@@ -20,7 +20,7 @@ const CATCH_UP_TIMEOUT_MS = 350;
  * then picking up other hosts' memory. Most of these usually have nothing to do.
  */
 const PICK_UP_TIMEOUT_MS = 550;
-const HOST_MEMORY_TIMEOUT_MS = 200;
+const HOST_MEMORY_TIMEOUT_MS = 300;
 const MAX_PICK_UP_BYTES = 4 * 1024 * 1024;
 const SERVER_TIMEOUT_MS = 300;
 

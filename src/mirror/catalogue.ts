@@ -12,7 +12,7 @@ import {
   titleKey,
 } from "../vault/records/record.ts";
 import { comparedWords } from "./echoes.ts";
-import { type FactSource, sourceOf } from "./mark.ts";
+import { type FactSource, sourceOf } from "../vault/records/mirror_mark.ts";
 
 export type Listed = RecordAddress & Pick<RecordSummary, "title" | "mirrors" | "wording">;
 
@@ -25,6 +25,8 @@ export interface Catalogue {
   mostLike(text: string): Listed[];
   /** Returns the records with these lineage keys. */
   withKeys(keys: string[]): Listed[];
+  /** Returns the records that were changed after their creation and since a time, latest first. */
+  changedSince(time: number): Listed[];
   /** Adds or replaces a record that has just been written. */
   put(address: RecordAddress, record: MemoryRecord): void;
   remove(address: RecordAddress): void;
@@ -75,6 +77,9 @@ export async function openCatalogue(
       keys.length === 0 ? [] : [...entries.values()]
         .filter((entry) => keys.includes(entry.key ??= lineageKeyOf(entry.listed)))
         .map(({ listed }) => listed),
+    changedSince: (time) =>
+      records.filter(({ created, updated }) => updated > Math.max(created, time))
+        .sort((a, b) => b.updated - a.updated),
     put({ owner, kind, slug }, record) {
       const { title, mirrors } = record;
       const listed = { owner, kind, slug, title, mirrors, wording: recordWording(record) };

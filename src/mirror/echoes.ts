@@ -7,7 +7,7 @@
  * texts "Use npm, not pnpm" and "Never use pnpm" do not, and neither does a text with a new word.
  */
 import { significantWords } from "../text/wording.ts";
-import { KINDS } from "../vault/records/record.ts";
+import { KINDS, type MemoryRecord } from "../vault/records/record.ts";
 
 /** Words with which a model reports what it was told. They add nothing to the statement. */
 const FRAMING = new Set(
@@ -22,12 +22,15 @@ const ATTRIBUTION = new RegExp(
   String.raw`\[(?:global-|parent-)*(?:${KINDS.join("|")})-[^\]\n]{1,400}\]`,
   "g",
 );
-const SENTENCE_END = /(?<=[.!?:])\s+|(?<=[。！？])|\n+/;
+const SENTENCE_END = /(?<=[.!?:])\s+|(?<=[。！？])/;
 /** The share of a sentence's words that a repetition must keep. */
 const MIN_KEPT_SHARE = 0.6;
 /** A longer text is never taken for an echo, which bounds the work. */
 const MAX_COMPARED_CHARACTERS = 8000;
+/** A shorter body says too little to be compared without its title. */
+const MIN_SELF_CONTAINED_WORDS = 6;
 
+export type Statement = Pick<MemoryRecord, "title" | "body">;
 /** A text as the words of each sentence. */
 export type Sentences = string[][];
 
@@ -38,10 +41,25 @@ export function comparedWords(text: string): string[] {
     .filter((word) => !FRAMING.has(word) && /[\p{L}\p{N}]/u.test(word));
 }
 
+/**
+ * Splits a text into sentences. The items under a line such as "Never do these:" each get that
+ * line's qualifiers.
+ */
 export function sentencesOf(text: string): Sentences {
   if (text.length > MAX_COMPARED_CHARACTERS) return [];
-  return text.replace(ATTRIBUTION, "").replaceAll("**", "").split(SENTENCE_END).map(comparedWords)
-    .filter((words) => words.length > 0);
+  let inherited: string[] = [];
+  return text.replace(ATTRIBUTION, "").replaceAll("**", "").split("\n").flatMap((line) => {
+    const sentences = line.split(SENTENCE_END).map(comparedWords).filter(({ length }) =>
+      length > 0
+    );
+    if (/^\s*(?:[-*+]|\d+[.)])\s/.test(line)) {
+      return sentences.map((words) => [...inherited, ...words]);
+    }
+    if (line.trim()) {
+      inherited = /:\s*$/.test(line) ? sentences.flat().filter((word) => QUALIFIER.test(word)) : [];
+    }
+    return sentences;
+  });
 }
 
 function repeatsSentence(words: string[], original: string[]): boolean {
@@ -57,4 +75,40 @@ function repeatsSentence(words: string[], original: string[]): boolean {
 export function repeats(text: Sentences, original: Sentences): boolean {
   return text.length > 0 &&
     text.every((words) => original.some((sentence) => repeatsSentence(words, sentence)));
+}
+
+export const wholeText = ({ title, body }: Statement): string =>
+  body.startsWith(title) ? body : `${title}\n${body}`;
+
+/** Whether at least half of the words of two texts are the same. */
+export function areAlike(first: string, second: string): boolean {
+  const [a, b] = [new Set(comparedWords(first)), new Set(comparedWords(second))];
+  const shared = [...a].filter((word) => b.has(word)).length;
+  return 2 * shared >= a.size + b.size - shared;
+}
+
+const splitRecords = new WeakMap<Statement, Sentences>();
+
+/**
+ * Makes a test of whether a fact is an echo of a record. A title usually sums up the body in other
+ * words, and is ignored. Beside a short body, the title says what the body is about, so half of the
+ * title's words must be in the record.
+ */
+export function echoTest(fact: Statement): (record: Statement) => boolean {
+  const sentences = sentencesOf(fact.body || fact.title);
+  const subject = sentences.flat().length < MIN_SELF_CONTAINED_WORDS
+    ? comparedWords(fact.title)
+    : [];
+  return (record) => {
+    const original = splitRecords.get(record) ?? sentencesOf(wholeText(record));
+    splitRecords.set(record, original);
+    const words = new Set(original.flat());
+    return repeats(sentences, original) &&
+      2 * subject.filter((word) => words.has(word)).length >= subject.length;
+  };
+}
+
+/** Whether a fact says all that a record's body says. */
+export function isContainedIn(record: Statement, fact: Statement): boolean {
+  return repeats(sentencesOf(record.body || record.title), sentencesOf(wholeText(fact)));
 }

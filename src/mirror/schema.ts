@@ -6,6 +6,9 @@ import { KINDS } from "../vault/records/record.ts";
 
 const hexDigits = z.string().check(z.regex(/^[\da-f]{1,64}$/));
 
+/** The lineage keys of the records that a fact became earlier. */
+const records = z.array(hexDigits);
+
 export const FACT_CHANGES = z.object({
   /** The id of the host whose memory changed. */
   host: identifier,
@@ -23,13 +26,14 @@ export const FACT_CHANGES = z.object({
     body: text(LIMITS.recordBody),
     tags: z.array(text(100)).check(z.maxLength(LIMITS.listItems)),
     at: z.number(),
-    /** The lineage keys of the records that the fact became earlier. */
-    records: z.array(hexDigits),
-    /** The lineage keys of the records of which the fact was an echo. */
+    /** Set when the vault has had this text before, and should only add a mirror that it lacks. */
+    isUnchanged: flag,
+    records,
+    /** The lineage keys of the records whose text the fact is known to repeat. */
     echoed: z.array(hexDigits),
   })).check(z.maxLength(LIMITS.hostFacts)),
   /** The deleted facts, each with the checksum of its last body. */
-  deleted: z.array(z.object({ id: hexDigits, version: hexDigits }))
+  deleted: z.array(z.object({ id: hexDigits, records, version: hexDigits }))
     .check(z.maxLength(LIMITS.hostFacts)),
 });
 

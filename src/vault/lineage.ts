@@ -6,6 +6,7 @@
 import { sha256Hex } from "../system/hash.ts";
 import { asFields, asTexts, firstText, parseJson } from "../system/json.ts";
 import { decode, encode } from "../system/text.ts";
+import { markInText } from "./records/mirror_mark.ts";
 import { splitFrontMatter } from "./records/record.ts";
 
 export const LINEAGE_FILE = "lineage.jsonl";
@@ -137,10 +138,23 @@ function contentHashesOf(bytes: Uint8Array): [plain: string, whenProtected: stri
 }
 
 /**
- * Returns the hashes by which a purge can match these bytes: their version and their content hash.
+ * Hashes the host's fact that a mirror follows, so that a purge also covers the edits that the host
+ * has made on another machine meanwhile. With `ifUntouched`, someone's own edit gets no such hash.
+ */
+function factHashOf(bytes: Uint8Array, ifUntouched = false): string[] {
+  const mark = markInText(decode(bytes));
+  return mark && (mark.isUntouched || !ifUntouched)
+    ? [sha256Hex(`${mark.host} ${mark.fact} ${createdLineOf(bytes)}`)]
+    : [];
+}
+
+/**
+ * Returns the hashes by which a purge can match these bytes: their version, their content hash, and
+ * for a mirror the hash of its fact.
  */
 export function purgeHashesOf(bytes: Uint8Array): string[] {
-  return [versionOf(bytes), contentHashesOf(bytes)[Number(isProtectedText(bytes))] ?? []].flat();
+  const contentHash = contentHashesOf(bytes)[Number(isProtectedText(bytes))];
+  return [versionOf(bytes), contentHash ?? [], factHashOf(bytes, true)].flat();
 }
 
 export function isPurged({ purged }: Pick<Lineage, "purged">, bytes: Uint8Array): boolean {
@@ -159,7 +173,11 @@ export function afterPurge(lineage: Lineage, texts: Uint8Array[], byPerson = tru
   );
   const hashes = texts.flatMap((
     bytes,
-  ) => [versionOf(bytes), ...contentHashesOf(bytes).slice(0, byPerson ? 2 : 1)]);
+  ) => [
+    versionOf(bytes),
+    ...contentHashesOf(bytes).slice(0, byPerson ? 2 : 1),
+    ...factHashOf(bytes),
+  ]);
   return withPurged(lineage, [UNKNOWN_VERSION, ...known, ...hashes]);
 }
 

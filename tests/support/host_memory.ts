@@ -21,6 +21,14 @@ export async function withClaudeMemory(world, cwd) {
     folder,
     note: (name, type, description, body) =>
       write(`${folder}/${name}.md`, noteText(type, description, body)),
+    /** Replaces Codex's handbook with these items for the project. */
+    handbook: (...items) =>
+      write(
+        `${world.home}/.codex/memories/MEMORY.md`,
+        `# Task Group: Work\napplies_to: cwd=${memory.cwd}; reuse_rule=here\n\n## Reusable knowledge\n\n${
+          items.map((item) => `- ${item} [Task 1]\n`).join("")
+        }`,
+      ),
     async stop(host = "claude") {
       // A file's stamp is trusted only after one tick of the clock.
       await pause(25);

@@ -11,8 +11,9 @@ import { decodeSlug, possiblePathsOf } from "../slugs.ts";
 import type { StoreOwner } from "./destinations.ts";
 import { projectFinder } from "./folder_projects.ts";
 import { lookAt } from "./memory_files.ts";
-import { type FactOutcome, pickUpStore } from "./pick_up.ts";
+import { pickUpStore } from "./pick_up.ts";
 import type { Problem } from "./plan.ts";
+import type { FactOutcome } from "./steps.ts";
 import { trackedStores } from "./tracked.ts";
 
 /** How many of a host's facts had each outcome. */
@@ -87,7 +88,7 @@ export async function importHostMemory(
     };
     if (!reader) continue;
     const found = await orReport(folders(env)[0] ?? host, () => reader.allStores(env)) ?? [];
-    const tracked = new Map(trackedStores(env, host).map((store) => [store.path, store]));
+    const tracked = new Map(trackedStores(env, host).map(({ store }) => [store.path, store]));
     const stores = new Map([...tracked, ...found.map((store) => [store.path, store] as const)]);
     for (const store of stores.values()) {
       const report = await orReport(store.path, async () => {

@@ -6,7 +6,11 @@ import { describeError } from "../../system/errors.ts";
 import { checksum } from "../../system/hash.ts";
 import type { Look, MemoryFile } from "./memory_files.ts";
 import { readFacts, type SeenFact } from "./read_facts.ts";
-import { matchFacts, type TrackedFact, type TrackedStore } from "./tracked.ts";
+import { matchFacts } from "./recognise.ts";
+import type { TrackedFact, TrackedStore } from "./tracked.ts";
+
+/** This many files or facts are handled however little time is left, so that each hook gets on. */
+export const MIN_BATCH = 10;
 
 export interface Problem {
   path: string;
@@ -38,7 +42,7 @@ export async function planChanges(
   const seenFacts: SeenFact[] = [];
   for (const file of look.files) {
     if (!rereadsAll && tracked.stamps[checksum(file.path)] === file.stamp) continue;
-    plan.isComplete = plan.files.length === 0 || !isPast(deadline);
+    plan.isComplete = plan.files.length < MIN_BATCH || !isPast(deadline);
     if (!plan.isComplete) break;
     try {
       seenFacts.push(...await readFacts(env, reader, file));

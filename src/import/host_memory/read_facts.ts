@@ -8,7 +8,8 @@ import { LIMITS } from "../../system/limits.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import { type RecordContent, recordContentOf } from "../tools/record_content.ts";
 import type { MemoryFile } from "./memory_files.ts";
-import { sketchOf, type TrackedFact } from "./tracked.ts";
+import { sketchOf } from "./recognise.ts";
+import type { TrackedFact } from "./tracked.ts";
 
 /** A fact as its file has it now. */
 export type SeenFact = HostFact & Pick<TrackedFact, "file" | "position" | "content" | "sketch"> & {
@@ -45,7 +46,10 @@ export async function readFacts(
 
 /** Returns a fact's redacted title and body, or undefined if nothing is left. */
 export function storableFact({ kind, title, body, tags = [] }: HostFact): FactText | undefined {
-  const text = { title: title && publicText(title), body: publicText(body) };
+  // Private text that opens in the title may close in the body.
+  const text = /<private/i.test(title ?? "")
+    ? { body: publicText(`${title}\n${body}`) }
+    : { title: title && publicText(title), body: publicText(body) };
   const content = recordContentOf(
     { type: "record", key: "A fact", owner: {}, kind, ...text },
     tags,

@@ -5,10 +5,8 @@
 import { listState, statePath } from "../../home/state.ts";
 import type { MemoryStore } from "../../hosts/shared/memory/store.ts";
 import type { Identity } from "../../projects/projects.ts";
-import { termsOf } from "../../search/terms.ts";
 import type { Environment } from "../../system/environment.ts";
 import { readState, writeState } from "../../system/files.ts";
-import { checksum } from "../../system/hash.ts";
 import { storeIdOf } from "./overview.ts";
 
 export interface TrackedFact {
@@ -22,6 +20,8 @@ export interface TrackedFact {
   content: string;
   /** See `sketchOf`. */
   sketch: string;
+  /** Checksums of the longer sentences that the fact has had, by which a copy is recognised. */
+  sentences: string[];
   /** The checksum of the body that the vault last received. */
   version?: string;
   /** The projects that received the fact. The global scope counts as a project. */
@@ -46,18 +46,15 @@ export interface TrackedStore {
   facts: TrackedFact[];
 }
 
-type Sighting = Pick<TrackedFact, "position" | "content" | "sketch">;
-
-const MAX_SKETCH_TERMS = 60;
-/** The share of their terms that two texts must have in common to be versions of one fact. */
-const MIN_SIMILARITY = 0.4;
-/** The same, for a fact that disappeared at an earlier time, and not in the same change. */
-const MIN_SIMILARITY_IF_GONE = 0.7;
 /** How many deleted facts are remembered. */
 const MAX_GONE = 500;
 
 const isTrackedStore = (state?: TrackedStore): state is TrackedStore =>
-  typeof state?.store?.path === "string" && Array.isArray(state.facts) && !!state.stamps;
+  typeof state?.store?.path === "string" && Array.isArray(state.facts) && !!state.stamps &&
+  state.facts.every((fact) =>
+    [fact?.id, fact?.sketch].every((value) => typeof value === "string") &&
+    [fact.projects, fact.records, fact.echoed, fact.held, fact.sentences].every(Array.isArray)
+  );
 
 export function readTracked(env: Environment, host: string, store: MemoryStore): TrackedStore {
   const state = readState<TrackedStore>(statePath(env, "hostFacts", host, storeIdOf(store.path)));
@@ -73,57 +70,8 @@ export function writeTracked(env: Environment, host: string, tracked: TrackedSto
   writeState(path, { ...tracked, facts });
 }
 
-/** Lists the host's stores that were picked up before. Some may no longer exist. */
-export function trackedStores(env: Environment, host: string): MemoryStore[] {
-  return listState(env, "hostFacts", host).map(({ path }) => readState<TrackedStore>(path))
-    .filter(isTrackedStore).map(({ store }) => store);
-}
-
-/**
- * Returns two characters for each of a text's first terms. That is enough to recognise a reworded
- * fact, and too little to recover a word.
- */
-export function sketchOf(text: string): string {
-  const terms = [...new Set(termsOf(text.slice(0, 4000)))].slice(0, MAX_SKETCH_TERMS);
-  return terms.map((term) => parseInt(checksum(term).slice(0, 8), 16) % 36 ** 2)
-    .map((bucket) => bucket.toString(36).padStart(2, "0")).sort().join("");
-}
-
-/**
- * Matches the facts that a store has now with those that it had before. A fact that is still at its
- * position is the same fact, whatever it says. The others are paired by their words, most similar
- * first.
- *
- * For example, when a host rewords the list item "Use port 3000 for the API" as "The API uses port
- * 3001", one position disappears and another appears. The two are paired, so the fact keeps its id,
- * and its record is updated. If a person has archived that record, it stays archived.
- */
-export function matchFacts<Fact extends Sighting>(
-  current: Fact[],
-  earlier: TrackedFact[],
-): Map<Fact, TrackedFact> {
-  const byPosition = new Map(earlier.map((fact) => [fact.position, fact]));
-  const matches = new Map<Fact, TrackedFact>();
-  for (const fact of current) {
-    const tracked = byPosition.get(fact.position);
-    if (tracked) matches.set(fact, tracked);
-    byPosition.delete(fact.position);
-  }
-  const bucketsOf = ({ sketch }: Sighting): Set<string> => new Set(sketch.match(/../g));
-  const vanished = [...byPosition.values()].map((fact) => ({ fact, buckets: bucketsOf(fact) }));
-  const pairs = current.filter((fact) => !matches.has(fact)).flatMap((fact) => {
-    const buckets = [...bucketsOf(fact)];
-    return vanished.flatMap((other) => {
-      const shared = buckets.filter((bucket) => other.buckets.has(bucket)).length;
-      const similarity = fact.content === other.fact.content
-        ? 2
-        : shared / (buckets.length + other.buckets.size - shared);
-      const minimum = other.fact.isGone ? MIN_SIMILARITY_IF_GONE : MIN_SIMILARITY;
-      return similarity >= minimum ? { fact, tracked: other.fact, similarity } : [];
-    });
-  });
-  for (const { fact, tracked } of pairs.sort((a, b) => b.similarity - a.similarity)) {
-    if (!matches.has(fact) && byPosition.delete(tracked.position)) matches.set(fact, tracked);
-  }
-  return matches;
+/** Lists the stores that were picked up before, of one host or of all. Some may no longer exist. */
+export function trackedStores(env: Environment, ...host: string[]): TrackedStore[] {
+  return listState(env, "hostFacts", ...host).map(({ path }) => readState<TrackedStore>(path))
+    .filter(isTrackedStore);
 }

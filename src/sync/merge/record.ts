@@ -3,6 +3,7 @@
  */
 import { attempt } from "../../system/errors.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
+import { decode } from "../../system/text.ts";
 import {
   isProtectedText,
   isPurged,
@@ -18,6 +19,7 @@ import {
   withVersionState,
 } from "../../vault/lineage.ts";
 import { conflictName } from "../../vault/records/conflicts.ts";
+import { markInText } from "../../vault/records/mirror_mark.ts";
 
 /** What one side has of a record: its file, if there is one, and its lineage. */
 export interface RecordState {
@@ -30,13 +32,14 @@ export interface MergedRecord extends RecordState {
   setAside: Required<RecordState>[];
 }
 
-/** Whether two versions differ only in line endings, dates, author, branch and commit. */
+/** Whether two versions differ only in line endings, dates, author, branch, commit and mark. */
 function haveSameContent(a: Uint8Array, b: Uint8Array): boolean {
   const comparableText = (bytes: Uint8Array): string | undefined =>
     attempt(() => decodeStrictly(bytes, "the file"))?.replaceAll("\r\n", "\n")
       .replace(
         /^---\n[^]*?\n---/,
-        (head) => head.replace(/^(?:created|updated|author|branch|commit|subjecthash): .*\n/gm, ""),
+        (head) =>
+          head.replace(/^(?:created|updated|author|branch|commit|subjecthash|mirrors): .*\n/gm, ""),
       );
   return comparableText(a) !== undefined && comparableText(a) === comparableText(b);
 }
@@ -136,10 +139,17 @@ function withSharedStates(lineage: Lineage, pairs: SignedPair[]): Lineage {
 
 /**
  * Returns a sort key for conflicting versions. The highest keeps the record's name: a protected
- * record (see `isProtectedText`) wins, and otherwise the newer version.
+ * record (see `isProtectedText`) wins, an untouched mirror loses, and otherwise the newer version wins.
  */
 function precedence(bytes: Uint8Array, version: string): string {
-  return `${Number(isProtectedText(bytes))} ${updatedOf(bytes)} ${version}`;
+  const tier = isProtectedText(bytes) ? 2 : markInText(decode(bytes))?.isUntouched ? 0 : 1;
+  return `${tier} ${updatedOf(bytes)} ${version}`;
+}
+
+/** Whether someone changed a mirror on one side, while the host changed the fact on the other. */
+function overrulesHost(winner: Uint8Array, loser: Uint8Array): boolean {
+  return markInText(decode(winner))?.isUntouched === false &&
+    !!markInText(decode(loser))?.isUntouched;
 }
 
 /**
@@ -192,7 +202,9 @@ export function mergeRecord(ours: RecordState, theirs: RecordState): MergedRecor
     byPrecedence.filter(({ version }) => versionStateOf(lineage, version) === state);
   const [winner, loser] = inState("live");
   if (winner && loser) {
-    const state = haveSameContent(winner.bytes, loser.bytes) ? "replaced" : "set aside";
+    const isRedundant = haveSameContent(winner.bytes, loser.bytes) ||
+      overrulesHost(winner.bytes, loser.bytes);
+    const state = isRedundant ? "replaced" : "set aside";
     lineage = withVersionState(lineage, state, pairOf(loser.version) ?? [loser.version]);
   }
   // Keep a replaced version until its successor arrives.

@@ -12,11 +12,13 @@ import { recordMove } from "../lineage_changes.ts";
 import { tombstonePath } from "../tombstones.ts";
 import { readRecord, recordPath } from "./files.ts";
 import { moveRecordHistory, saveLastWritten, saveVersion, type Version } from "./history.ts";
+import { detached, isUntouched } from "./mirror_mark.ts";
 import { parseRecord } from "./parsing.ts";
 import { sharedBeforeTest } from "../../migrations/visible_personal_records.ts";
 import { withVisitorAsOwner } from "./personal.ts";
 import { listProposals } from "./proposals.ts";
 import {
+  isOpen,
   isPersonal,
   isProtected,
   type Kind,
@@ -91,7 +93,11 @@ export function editRecord(
   return withLockedRecord(context, address, async (before): Promise<SaveResult> => {
     let after = { ...before, ...edit, updated: context.env.now() };
     const fields = changedFields(before, after);
-    if (fields.length === 0) return { id: before.id, outcome: "skipped" };
+    // Archiving a mirror that its host has archived already must keep the mirror from returning.
+    if (edit.status && !isOpen(edit.status) && isUntouched(before)) after = detached(after);
+    if (fields.length === 0 && after.mirrors === before.mirrors) {
+      return { id: before.id, outcome: "skipped" };
+    }
     // A person who keeps a distilled record confirms the words of its source, and of that date.
     if (fields.join() === "reviewed") after.updated = before.updated;
     if (!from && titleKey(after.title) !== titleKey(before.title)) {
@@ -203,7 +209,7 @@ export function restoreVersion(
     if (exists(tombstonePath(env, address.owner, id)) && !exists(recordPath(env, address))) {
       throw new Failure("NOT_FOUND", `${id} was purged`);
     }
-    const after = { ...await parseVersion(address, version), updated: env.now() };
+    const after = detached({ ...await parseVersion(address, version), updated: env.now() });
     const change = historyEntryFor(writer, `restored version ${version.number}`);
     const before = await readRecord(env, address).catch(() => undefined);
     // Restoring earlier text does not change who may see the record.

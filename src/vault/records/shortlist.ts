@@ -17,6 +17,7 @@ import { loadFolder, type RecordFolder, recordFolderPath, summaryOf } from "./fo
 import {
   isHostsNote,
   isOpen,
+  isPersonal,
   type Kind,
   protectedFirst,
   recordId,
@@ -31,6 +32,8 @@ import { supersededOnBranches, type SupersededRecord } from "./superseded.ts";
 export interface Shortlist extends Pick<RecordFolder, "owner" | "kind" | "records" | "partial"> {
   /** How many more open records the folder has. */
   unlisted: number;
+  /** On a server: how many of those are personal, by person. The server's own user is "". */
+  unlistedPersonal: [person: string, amount: number][];
   /** Set when all the unlisted records are stale or duplicates. */
   complete: boolean;
   /**
@@ -111,6 +114,10 @@ async function buildShortlist(
     partial,
     records: await withFullRecords(context, listed),
     unlisted: rest.length,
+    unlistedPersonal: [
+      ...Map.groupBy(rest.filter(isPersonal), ({ visitor = "" }) => visitor.toLowerCase()),
+    ]
+      .map(([person, { length }]) => [person, length]),
     complete: best.length < amount,
     staleSlugs: await staleSlugs(listed, locator),
     unlistedGlobs: paths.join(""),
@@ -185,6 +192,9 @@ export async function loadShortlist(
     const folder = await loadFolder(context, owner, kind, "folders");
     list = cache.write(await buildShortlist(context, folder, locator), folder.stamp);
   }
+  const reader = context.visitor?.person?.toLowerCase() ?? "";
+  const hidden = list.unlistedPersonal.filter(([person]) => person !== reader);
+  list = { ...list, unlisted: hidden.reduce((rest, [, amount]) => rest - amount, list.unlisted) };
   if (!list.unlistedGlobs) return list;
   const lines = list.unlistedGlobs;
   // A trap must fire under its file's new name, however low it ranks.
@@ -196,6 +206,6 @@ export async function loadShortlist(
   return {
     ...list,
     records: [...list.records, ...matchingUnlisted],
-    unlisted: list.unlisted - matchingUnlisted.length,
+    unlisted: Math.max(0, list.unlisted - matchingUnlisted.length),
   };
 }

@@ -59,8 +59,12 @@ scenario("what a session wrote under CARRYOVER_OFF=1 is never picked up", async 
   await world.repo();
   const old = save(world, "before", "Written beforehand.");
   Deno.utimeSync(old, new Date("2026-01-01"), new Date("2026-01-01"));
+  const off = { env: { CARRYOVER_OFF: "1" } };
+  await world.hook("prompt", "claude", { session_id: "off", prompt: "Take a note" }, off);
   save(world, "meanwhile", "Written meanwhile.");
-  await stop(world, { env: { CARRYOVER_OFF: "1" } });
+  // Another session stops first.
+  await stop(world);
+  await world.hook("stop", "claude", { session_id: "off" }, off);
   excludes(world.stored(), "Written");
   await stop(world);
   await world.ok("import");
@@ -101,7 +105,12 @@ scenario(
     includes(annsBrief, "real database");
     excludes(annsBrief, "gateway");
     excludes(await briefOf(ann, "claude"), "real database");
-    excludes(await briefOf(bob, "codex"), "real database");
+    write(
+      `${claudeMemoryFolder(ann, ann.cwd)}/ci.md`,
+      noteText("reference", "The CI board", "Ask."),
+    );
+    await stop(ann);
+    excludes(await briefOf(bob, "codex"), "real database", "Left out");
 
     await ann.ok("edit preference-on-mocks --shared");
     includes(await briefOf(bob, "claude"), "real database");

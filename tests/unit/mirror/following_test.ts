@@ -84,7 +84,13 @@ for (const [name, [overrule, expected]] of Object.entries(OVERRULINGS)) {
       () => shop.note("no_mocks", "feedback", "Mocks are banned", "Use the staging database."),
       () => shop.note("no_mocks", "project", "Mocks are banned", "Use the staging database."),
       () => Deno.removeSync(path),
-      () => shop.note("no_mocks", "project", "Doubles are unwelcome", "Ask for a copy of staging."),
+      () =>
+        shop.note(
+          "no_mocks",
+          "project",
+          "Mocks are unwelcome",
+          "Use a copy of the staging database.",
+        ),
       () => Deno.renameSync(path, `${shop.folder}/other.md`),
       () => shop.import(),
     ];
@@ -116,6 +122,7 @@ scenario("without this machine's state, nothing doubles and nothing comes back",
 scenario("a shared record still follows its fact, and stays shared", async (world) => {
   const { shop } = await withOneFact(world);
   await shop.call("edit", { id: ID, shared: true });
+  world.configure("author: another name\n");
   shop.note("no_mocks", "feedback", NO_MOCKS[1], "Start it with Docker.");
   await shop.stop();
   const { body, shared } = await shop.call("get", { id: ID });
@@ -174,4 +181,80 @@ scenario("a bad file is named, keeps its record, and holds up no other", async (
   assert.match(errors[path], /not UTF-8/);
   assert.match(errors[long], /over the limit of 262144 bytes/);
   assert.match(errors[huge], /over the limit of 4194304 bytes/);
+});
+
+scenario("a reworded list item keeps its record, and another item is a new fact", async (world) => {
+  const shop = await withClaudeMemory(world);
+  shop.handbook("Use port 3000 for the API", "Run the API tests with pytest -x before each commit");
+  await shop.stop("codex");
+  const forgotten = "fact-run-the-api-tests-with-pytest-x-before-each-commit";
+  await shop.call("forget", { id: forgotten });
+  shop.handbook("The API uses port 3001", "Before each commit, run the API tests (pytest -x)");
+  await shop.stop("codex");
+  const records = [
+    `${forgotten} archived: Run the API tests with pytest -x before each commit`,
+    "fact-use-port-3000-for-the-api active: The API uses port 3001",
+  ];
+  assert.deepEqual(await shop.records(), records);
+  shop.handbook("The API uses port 3001", "Run the frontend tests with vitest before a push");
+  await shop.stop("codex");
+  includes((await shop.records()).join("\n"), ...records, "active: Run the frontend tests");
+});
+
+scenario(
+  "a purge follows the text into other files, and spares a file's next subject",
+  async (world) => {
+    const { shop, path } = await withOneFact(world);
+    await shop.call("forget", { id: ID, purge: true });
+    Deno.renameSync(path, `${shop.folder}/moved.md`);
+    shop.note("no_mocks", "project", "The freeze starts in March", "Ask the release team.");
+    shop.note("merged", "project", "Notes on testing", `Seed two users first. ${NO_MOCKS[2]}`);
+    await shop.stop();
+    assert.deepEqual(await shop.records(), [
+      "fact-the-freeze-starts-in-march active: Ask the release team.",
+    ]);
+  },
+);
+
+scenario("a restore wins too, and so does forgetting what the host had deleted", async (world) => {
+  const { shop } = await withOneFact(world);
+  const other = shop.note("freeze", "project", "The freeze starts in March", "Ask first.");
+  shop.note("no_mocks", "feedback", NO_MOCKS[1], "Mocks are fine.");
+  await shop.stop();
+  await shop.call("restore", { id: ID });
+  const text = read(other);
+  Deno.removeSync(other);
+  await shop.import();
+  await shop.call("forget", { id: "fact-the-freeze-starts-in-march" });
+  write(other, text);
+  shop.note("no_mocks", "feedback", NO_MOCKS[1], "Mocks are just fine.");
+  await shop.stop();
+  assert.deepEqual(await shop.records(), [
+    "fact-the-freeze-starts-in-march archived: Ask first.",
+    `${ID} active: ${NO_MOCKS[2]}`,
+  ]);
+});
+
+scenario("import leaves a fact in its project when two checkouts share a folder", async (world) => {
+  await world.repo("my-app");
+  const nested = await withClaudeMemory(world, await world.repo("my/app"));
+  const dashed = await withClaudeMemory(world, `${world.root}/work/my-app`);
+  nested.note("no_mocks", ...NO_MOCKS);
+  await nested.stop();
+  dashed.note("freeze", "project", "The freeze starts in March", "Ask first.");
+  await dashed.stop();
+  await nested.import();
+  assert.deepEqual(await nested.records(), [`${ID} active: ${NO_MOCKS[2]}`]);
+  assert.deepEqual(await dashed.records(), ["fact-the-freeze-starts-in-march active: Ask first."]);
+});
+
+scenario("damaged state is rebuilt", async (world) => {
+  const { shop } = await withOneFact(world);
+  for (const [index, facts] of ["[null]", "[{}]", "3"].entries()) {
+    const [path] = world.files(/claude\/.*json$/, "state/host-memory");
+    write(path, JSON.stringify({ ...JSON.parse(read(path)), facts: JSON.parse(facts) }));
+    shop.note("no_mocks", "feedback", NO_MOCKS[1], `Version ${index}.`);
+    await shop.stop();
+    assert.deepEqual(await shop.records(), [`${ID} active: Version ${index}.`]);
+  }
 });

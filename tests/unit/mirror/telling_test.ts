@@ -94,7 +94,7 @@ scenario("a critical trap is told even to a host that has written it down", asyn
 
 Deno.test("only a text that adds, drops and reorders nothing of weight is an echo", () => {
   const original = sentencesOf(
-    "Use pnpm, not npm. Never deploy the billing service on Friday. Wait 30 seconds for the lock. Merge develop into release if tests pass. 使用 pnpm 安装。",
+    "Use pnpm, not npm. Never deploy the billing service on Friday. Wait 30 seconds for the lock. Merge develop into release if tests pass. 使用 pnpm 安装。\nNever do these:\n- Restart the payment workers",
   );
   const cases = {
     "The user prefers pnpm, not npm": true,
@@ -104,6 +104,7 @@ Deno.test("only a text that adds, drops and reorders nothing of weight is an ech
     "Use npm, not pnpm": false,
     "Never use pnpm": false,
     "Use npm": false,
+    "Restart the payment workers": false,
     "Deploy the billing service on Friday": false,
     "Never deploy the billing service on Monday": false,
     "Never deploy": false,
@@ -117,3 +118,55 @@ Deno.test("only a text that adds, drops and reorders nothing of weight is an ech
     assert.equal(repeats(sentencesOf(text), original), expected, text);
   }
 });
+
+const PORT = "The billing service listens on port 3000 in development.";
+const CORRECTED = PORT.replace("3000", "4000");
+const id = "fact-billing-port";
+const CHANGES_BEFORE_THE_ECHO = {
+  "a person forgets": [(shop) => shop.call("forget", { id }), [`${id} archived: ${PORT}`]],
+  "a person purges": [(shop) => shop.call("forget", { id, purge: true }), []],
+  "a person corrects": [(shop) => shop.call("edit", { id, body: CORRECTED }), [
+    `${id} active: ${CORRECTED}`,
+  ]],
+  "the first host corrects": [(shop) => shop.note("port", "reference", "Billing port", CORRECTED), [
+    `${id} active: ${CORRECTED}`,
+  ]],
+};
+
+for (const [name, [change, expected]] of Object.entries(CHANGES_BEFORE_THE_ECHO)) {
+  scenario(`a late echo does not bring back a text that ${name}`, async (world) => {
+    const shop = await withClaudeMemory(world);
+    shop.note("port", "reference", "Billing port", PORT);
+    await shop.stop();
+    await change(shop);
+    await shop.stop();
+    shop.handbook(PORT);
+    await shop.stop("codex");
+    await shop.import();
+    assert.deepEqual(await shop.records(), expected);
+  });
+}
+
+scenario("a short body under another subject is no echo", async (world) => {
+  const shop = await withClaudeMemory(world);
+  await shop.remember("fact", "Staging deploys", "Run the migration first. Then restart.");
+  shop.note("rollback", "project", "Production rollbacks", "Run the migration first.");
+  await shop.stop();
+  assert.equal((await shop.records()).length, 2);
+});
+
+scenario(
+  "a host with another configuration folder is told what the first folder has",
+  async (world) => {
+    const shop = await withClaudeMemory(world);
+    shop.note("pnpm", "feedback", "Package manager", PNPM);
+    await shop.stop();
+    const payload = { session_id: "work-account", source: "startup" };
+    includes(
+      await shop.hook("session-start", "claude", payload, {
+        CLAUDE_CONFIG_DIR: `${world.home}/work`,
+      }),
+      "lockfile",
+    );
+  },
+);
