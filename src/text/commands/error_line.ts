@@ -32,6 +32,7 @@ const FAILURE_SUMMARY = new RegExp(
     /^(?:error|ERROR):? +(?:script "|Command failed|could not compile|test failed|run failed|command finished|Recipe|failed to push)/,
     /^(?:[=✖×✗ ]*|Tests?:? +|Test (?:Files|Suites):? +|Found |Failed: +)(?:\d+ pass\w*,? *\|? *)?[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?|issues?:|problems? \([1-9])(?:\W|$)/,
     /^\d+ (?:examples?|(?:doc)?tests?|runs?|specs?),.* [1-9]\d* (?:failures?|errors?)\b/,
+    /^[= ]*(?:tests finished:.* [1-9]\d* (?:failed|exceptions?)\b|no tests ran\b)|^evaluation failed :\(/,
     /^(?:FAILURES!|Failed! |Build FAILED|\*\* \w+ FAILED|.{0,30}Some tests failed)/,
     /^(?:exit(?: code| status)?|EXIT(?:_CODE)?|rc)[:= ]+[1-9]\d*$/,
   ].map(({ source }) => source).join("|"),
