@@ -16,16 +16,18 @@ import { isScripted, type RecentSession } from "../vault/sessions/recent.ts";
 export const WHAT_WORKS_HEADING = "## What works here";
 const MAX_SECTION_BYTES = 700;
 const MAX_WARNINGS = 2;
+const MAX_REJECTIONS = 2;
 /** A reminder is due after this many of the user's own sessions since the last `distill --done`. */
 const MIN_SESSIONS_FOR_REMINDER = 20;
 
 /** Whether the section can show the lesson. Other repairs are shown only after a failure. */
 export const isInWhatWorks = (lesson: Lesson): boolean =>
-  lesson.kind === "command" || !!lesson.warns;
+  lesson.kind !== "repair" || !!lesson.warns;
 
 /**
  * Returns the warnings, and then one line of commands for each kind of check (test, build, …).
- * Commands for the reader's folder come first, and those with a branch label last.
+ * Commands for the reader's folder come first, and those with a branch label last. Rejected flags
+ * get the room that is left.
  */
 export function whatWorksLines(
   lessons: LabelledLesson[],
@@ -61,6 +63,10 @@ export function whatWorksLines(
     const where = branchLabel ? ` (passed ${branchLabel})` : "";
     const quoted = quotedCommand({ command: commandFromFolder(command, readerFolder), isExample });
     add(check, `${check}: `, quoted + where);
+  }
+  const rejections = lessons.filter(({ kind }) => kind === "rejection");
+  for (const { id, text, sessions } of rejections.slice(0, MAX_REJECTIONS)) {
+    add(id, "", `${text} (seen in ${sessions.length} sessions)`);
   }
   return [...lines.values()];
 }

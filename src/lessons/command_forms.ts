@@ -51,7 +51,7 @@ export interface CommandForm {
   possiblePaths?: string[];
 }
 
-const MAX_FORM_CHARS = 200;
+const MAX_FORM_CHARS = 300;
 /** Wrappers that do not affect what a command does, such as `timeout 60`. */
 const IGNORED_WRAPPERS = /^(?:g?timeout (?:-\S+ )*[\d.]+[smh]? (?!\d)|time |nohup |nice )+(?!-)/;
 /** Runners that run all the tests when they are given no selector. */
@@ -73,9 +73,10 @@ const SOURCE_FILE =
   /\w\.(?:[cm]?[jt]sx?|py|rb|go|rs|php|exs|sh|sql|json|ya?ml|toml|ini|cfg|\w+proj|sln)$/;
 
 /** Whether a redirection only discards the command's output, or keeps the output for reading. */
-const isOutputOnly = ({ operator, file }: FileRedirect): boolean =>
+const isOutputOnly = ({ operator, file }: FileRedirect, check?: CheckKind): boolean =>
   !operator.includes("<") &&
-  (/^[2&]/.test(operator) || /^\/dev\/|\.(?:log|out)$/.test(file) || TEMPORARY_PATH.test(file));
+  (/^[2&]/.test(operator) || /^\/dev\/|\.(?:log|out)$/.test(file) || TEMPORARY_PATH.test(file) ||
+    (check === "test" && file.startsWith("$")));
 
 /** Rewrites the work tree's absolute path in a word as a path from `folder`. */
 function withRelativePaths(word: string, top: string | undefined, folder: string): string {
@@ -168,7 +169,7 @@ function formOf(job: Job, state: ShellState, top?: string): CommandForm | undefi
   const portable = (word: string): string => withRelativePaths(word, top, folder);
   const words = step.rawWords.map(portable);
   const ignored = IGNORED_WRAPPERS.exec(words.join(" "))?.[0].trim().split(" ").length ?? 0;
-  const redirects = step.redirects.filter((redirect) => !isOutputOnly(redirect))
+  const redirects = step.redirects.filter((redirect) => !isOutputOnly(redirect, check))
     .map(({ operator, rawFile }) => `${operator} ${portable(rawFile)}`);
   const base = [
     ...cdWords(folder),

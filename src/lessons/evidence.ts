@@ -102,6 +102,8 @@ export interface EvidenceState extends SessionEvidence {
 }
 
 const MAX_KEPT = { uses: 24, errors: 24, forms: 3, runs: 12 };
+/** A longer command can show a fix, but would take too much of the brief as a working command. */
+const MAX_PASS_CHARS = 200;
 /** A fix counts only if it comes within this many commands of the error. */
 const MAX_COMMANDS_TO_FIX = 8;
 /** How much of an error line goes into its signature. */
@@ -154,7 +156,7 @@ const RUNS_NO_CHECK =
 function notePass(use: CommandUse, form: CommandForm, branch: string): void {
   const { limitedTo, script, paths, possiblePaths, unlimitedOptions: options } = form;
   const command = commandOf(form);
-  if (RUNS_NO_CHECK.test(command)) return;
+  if (command.length > MAX_PASS_CHARS || RUNS_NO_CHECK.test(command)) return;
   const earlier = use.passed.find((pass) => pass.command === command);
   use.passed = [...use.passed.filter((pass) => pass !== earlier), {
     command,

@@ -23,6 +23,8 @@ export interface FixExample {
   passed: string;
   /** Set if the commands ran only some files or tests. */
   isLimited?: boolean;
+  /** The files and folders that the passing command needs. */
+  paths?: string[];
 }
 
 export interface Resolution {
@@ -123,7 +125,12 @@ export function fixBetween(
     return undefined;
   }
   const example = fix && mayBeShown(passed)
-    ? { failed: commandOf(retried), passed: commandOf(passed), isLimited: !!passed.limitedTo }
+    ? {
+      failed: commandOf(retried),
+      passed: commandOf(passed),
+      isLimited: !!passed.limitedTo,
+      paths: passed.paths,
+    }
     : undefined;
   return { base: retried.base.join(" "), fix, example };
 }

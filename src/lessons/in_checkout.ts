@@ -52,14 +52,12 @@ const pathsToTrack = ({ script, scratchPaths }: CommandVariant): string[] =>
 /** Returns the candidates that count, each with its first variant that the reader can run. */
 async function runnableCommands(
   context: Context,
-  checkout: Checkout | undefined,
+  tree: Checkout | undefined,
+  isPresent: (path: string) => boolean,
   candidates: WorkingCommand[],
 ): Promise<WorkingCommand[]> {
-  const tree = checkout && hasCode(checkout.top) ? checkout : undefined;
   const allVariants = candidates.flatMap(({ variants }) => variants);
   const tracked = tree && await trackedAmong(context, tree, allVariants.flatMap(pathsToTrack));
-  const isPresent = (path: string): boolean =>
-    isAbsolute(path) ? !!checkout && exists(path) : !tree || exists(`${tree.top}/${path}`);
   const canRun = (variant: CommandVariant): boolean =>
     variant.paths.every(isPresent) &&
     (tracked
@@ -94,17 +92,26 @@ function mostVaried(commands: WorkingCommand[]): WorkingCommand[] {
 }
 
 /**
- * Returns the repairs as they are, and then the commands that count. A command counts if it passed
- * in two sessions or the project declares it, its files exist, and git tracks its script. Without a
- * checkout, as on a server, the sessions' own evidence of scratch files decides.
+ * Returns the rejections and the repairs whose files exist, and then the commands that count. A
+ * command counts if it passed in two sessions or the project declares it, its files exist, and git
+ * tracks its script. Without a checkout, as on a server, the sessions' own evidence of scratch
+ * files decides.
  */
 export async function fitToCheckout(
   context: Context,
   checkout: Checkout | undefined,
   lessons: Lesson[],
 ): Promise<Lesson[]> {
+  if (lessons.length === 0) return [];
+  const tree = checkout && hasCode(checkout.top) ? checkout : undefined;
+  const isPresent = (path: string): boolean =>
+    isAbsolute(path) ? !!checkout && exists(path) : !tree || exists(`${tree.top}/${path}`);
+  const others = lessons.flatMap((lesson): Lesson[] => {
+    if (lesson.kind !== "repair") return lesson.kind === "command" ? [] : [lesson];
+    const wording = lesson.wordings.find(({ paths }) => paths.every(isPresent));
+    return wording ? [{ ...lesson, text: wording.text }] : [];
+  });
   const candidates = lessons.filter((lesson) => lesson.kind === "command");
-  if (candidates.length === 0) return lessons;
-  const commands = mostVaried(await runnableCommands(context, checkout, candidates));
-  return [...lessons.filter(({ kind }) => kind !== "command"), ...commands];
+  const commands = mostVaried(await runnableCommands(context, tree, isPresent, candidates));
+  return [...others, ...commands];
 }

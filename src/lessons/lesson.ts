@@ -1,4 +1,4 @@
-/** Defines the two kinds of lesson, and the cache file that holds a project's lessons. */
+/** Defines the kinds of lesson, and the cache file that holds a project's lessons. */
 import type { CheckKind } from "../text/commands/commands.ts";
 import type { DerivedCache } from "../home/cache/derived.ts";
 import type { Environment } from "../system/environment.ts";
@@ -75,9 +75,18 @@ export interface Repair extends LessonBase {
    * in advance.
    */
   warns?: boolean;
+  /** The ways to word the repair, best first, each with the files that its commands need. */
+  wordings: { text: string; paths: string[] }[];
 }
 
-export type Lesson = WorkingCommand | Repair;
+/** A flag, JSON field or subcommand that a program keeps rejecting. */
+export interface Rejection extends LessonBase {
+  kind: "rejection";
+  /** A command without this word cannot disprove the lesson. */
+  word: string;
+}
+
+export type Lesson = WorkingCommand | Repair | Rejection;
 
 /** Returns the programs for whose failures some repair may give a hint. */
 export function failingPrograms(lessons: Lesson[]): string[] {

@@ -22,6 +22,12 @@ import {
 import { withoutBranches } from "./branch_evidence.ts";
 import { buildCommandHistory, type CommandHistory, type NamedEvidence } from "./command_history.ts";
 import { failingPrograms, type Lesson, lessonsCache, type LessonsFile } from "./lesson.ts";
+import {
+  emptyUsageEvidence,
+  foldUsage,
+  repeatedRejections,
+  type UsageEvidence,
+} from "./rejections.ts";
 import { agreedRepairs, errorCuesOf } from "./repairs.ts";
 import { workingCommands } from "./working_commands.ts";
 
@@ -37,6 +43,7 @@ const RESUMABLE_SESSIONS = 10;
 interface FoldedSession {
   position: FoldPosition;
   state: EvidenceState;
+  usage: UsageEvidence;
 }
 
 type FoldedSessions = Record<string, FoldedSession>;
@@ -54,7 +61,9 @@ function foldNewEntries(
   const saved = sessions[name];
   const fold = openFold(sessionPath(env, project, name), saved?.position);
   if (fold.isCurrent) return true;
-  const state = saved && fold.isResumed ? saved.state : emptyEvidenceState();
+  const { state, usage } = saved && fold.isResumed
+    ? saved
+    : { state: emptyEvidenceState(), usage: emptyUsageEvidence() };
   let isComplete = true;
   for (const { text } of fold.lines()) {
     const entry = /"type":"(?:session|branch|tool|result|error|excused)"/.test(text) &&
@@ -67,8 +76,9 @@ function foldNewEntries(
       break;
     }
     foldEvidence(state, entry);
+    foldUsage(usage, entry);
   }
-  sessions[name] = { position: fold.position(), state };
+  sessions[name] = { position: fold.position(), state, usage };
   return isComplete;
 }
 
@@ -76,10 +86,11 @@ function foldNewEntries(
  * Drops the state that only further folding needs. If the session grows, it is folded again from
  * the start.
  */
-function compacted({ position, state }: FoldedSession): FoldedSession {
+function compacted({ position, state, usage }: FoldedSession): FoldedSession {
   return {
     position: { ...position, fingerprint: "" },
     state: { ...withFinishedRunsCounted(state), pendingRuns: [], unresolved: [] },
+    usage: { ...usage, commands: [], finished: undefined },
   };
 }
 
@@ -120,9 +131,19 @@ function evidenceCacheOf({ env }: Context, project: string): DerivedCache<Eviden
 }
 
 /** Derives the lessons that the user has not dismissed. */
-function deriveLessons({ env }: Context, project: string, history: CommandHistory): Lesson[] {
+function deriveLessons(
+  { env }: Context,
+  project: string,
+  history: CommandHistory,
+  sessions: FoldedSessions,
+): Lesson[] {
   const { silenced = [] } = readChoices(env, project);
-  return [...agreedRepairs(history), ...workingCommands(history)]
+  const repairs = agreedRepairs(history);
+  const rejections = repeatedRejections(
+    Object.entries(sessions).map(([name, { usage }]) => [name, usage]),
+    repairs,
+  );
+  return [...repairs, ...rejections, ...workingCommands(history)]
     .filter(({ id }) => !silenced.includes(id));
 }
 
@@ -174,7 +195,7 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
     evidenceByRecency(sessions, env.now()),
     new Map(evidence?.harmVerdicts),
   );
-  const lessons = deriveLessons(context, project, history);
+  const lessons = deriveLessons(context, project, history, sessions);
   const errorCues = errorCuesOf(lessons.filter((lesson) => lesson.kind === "repair"), history);
   evidenceCache.write({ sessions, harmVerdicts: [...history.harmVerdicts] });
   const file = cache.write({ lessons, errorCues, partial: !isComplete || undefined }, stamp);
@@ -200,7 +221,12 @@ export function lessonsWithout(context: Context, project: string, branches: Set<
   const { sessions, harmVerdicts }: EvidenceFile = evidenceCacheOf(context, project).previous() ??
     foldSessions(context, project, {}, undefined);
   const evidence = withoutBranches(evidenceByRecency(sessions, context.env.now()), branches);
-  return deriveLessons(context, project, buildCommandHistory(evidence, new Map(harmVerdicts)));
+  return deriveLessons(
+    context,
+    project,
+    buildCommandHistory(evidence, new Map(harmVerdicts)),
+    sessions,
+  );
 }
 
 /** Updates the lessons with the new entries of one session. */

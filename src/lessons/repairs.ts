@@ -7,6 +7,7 @@ import { oneLine } from "../text/sanitise.ts";
 import { lessonBranches, visitsTo } from "./branch_evidence.ts";
 import type { BranchVisit, SeenError } from "./evidence.ts";
 import { commandFromFolder } from "./command_folder.ts";
+import { formsOf } from "./command_forms.ts";
 import type { Fix, FixExample, Resolution } from "./fixes.ts";
 import type { CommandHistory } from "./command_history.ts";
 import type { Repair } from "./lesson.ts";
@@ -44,12 +45,23 @@ export function adviceText(fix: Fix, example?: FixExample, folder?: string): str
   return text && oneLine(text, MAX_ADVICE_BYTES) === text ? text : undefined;
 }
 
-/** Returns the most common example. A run of the whole check goes before a run of some files. */
-function bestExample(occurrences: ErrorOccurrence[]): FixExample | undefined {
-  const examples = occurrences.flatMap(({ example }) => example ?? []);
-  const unlimited = examples.filter(({ isLimited }) => !isLimited);
-  return groupsBy(unlimited.length > 0 ? unlimited : examples, ({ passed }) => passed)
-    .sort((a, b) => b.length - a.length)[0]?.[0];
+/**
+ * Words a fix by the commands that the sessions ran, most common first. A run of the whole check
+ * goes before a run of some files. If no command may be shown, the text names only its program.
+ */
+function wordingsOf(fix: Fix, occurrences: ErrorOccurrence[]): Repair["wordings"] {
+  const shortestFirst = occurrences.flatMap(({ example }) => example ?? [])
+    .sort((a, b) => a.passed.length - b.passed.length);
+  const examples = groupsBy(shortestFirst, ({ passed }) => passed)
+    .sort((a, b) => Number(a[0]?.isLimited) - Number(b[0]?.isLimited) || b.length - a.length)
+    .map(([example]) => example);
+  const firstPaths = ("first" in fix ? fix.first : [])
+    .flatMap((command) => formsOf(command, {})[0]?.paths ?? []);
+  return (examples.length > 0 ? examples : [undefined]).flatMap((example) => {
+    const advice = adviceText(fix, example);
+    const text = example ? advice : `${advice} if ${occurrences[0]?.programs.at(-1)} fails`;
+    return advice && text ? { text, paths: [...firstPaths, ...example?.paths ?? []] } : [];
+  });
 }
 
 /** Dismissals are stored by id, so a rewrite keeps the shape that its id has always been made from. */
@@ -92,13 +104,13 @@ function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repa
     .map(([first]) => first?.base ?? "");
   const alwaysFailingBase = bases.find((base) => keepsFailing(base, error, history));
   const failed = alwaysFailingBase ?? bases[0] ?? "";
-  const example = bestExample(fixGroup.filter(({ base }) => base === failed));
-  const advice = adviceText(fix, example);
+  const ofFailed = fixGroup.filter(({ base }) => base === failed);
+  const wordings = wordingsOf(fix, ofFailed);
   const recommended = "first" in fix
     ? fix.first
     : [[...fix.to, failed.slice(fix.from.join(" ").length)].join(" ").replace(/ +/g, " ").trim()];
   const isObsolete = !("first" in fix) && passesWithoutFix(failed, history);
-  if (!advice || isObsolete || recommended.some((base) => hasStoppedWorking(base, history))) {
+  if (!wordings[0] || isObsolete || recommended.some((base) => hasStoppedWorking(base, history))) {
     return undefined;
   }
   const withSameFix = occurrences.filter((other) =>
@@ -107,14 +119,15 @@ function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repa
   return {
     id: idOf(fix),
     kind: "repair",
-    text: example ? advice : `${advice} if ${fixGroup[0]?.programs.at(-1)} fails`,
+    text: wordings[0].text,
+    wordings,
     sessions: withSameFix.map(({ session }) => session),
     branches: withSameFix.flatMap(({ visits }) => visits),
     errors: [error],
     programs: [...new Set(withSameFix.flatMap(({ programs }) => programs))],
     fix,
     failed,
-    warns: alwaysFailingBase && example ? true : undefined,
+    warns: alwaysFailingBase && ofFailed.some(({ example }) => example) ? true : undefined,
   };
 }
 

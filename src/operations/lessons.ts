@@ -79,15 +79,18 @@ function lessonToRecord(lesson: Lesson): { kind: Kind; title: string; body: stri
   const { kind, text, sessions } = lesson;
   const title = kind === "command"
     ? `To ${lesson.check}, run ${quotedCommand(lesson)}`
-    : text.replace(/^./, (first) => first.toUpperCase());
-  const evidence = `${kind === "command" ? "Passed" : "Got past an error"} in ${
-    count(sessions.length, "session")
-  }, such as ${sessions[0]}.`;
-  const clippedTitle = clip(title, LIMITS.titleCharacters);
+    : kind === "repair"
+    ? text.replace(/^./, (first) => first.toUpperCase())
+    : text;
+  const evidence = `${
+    { command: "Passed", repair: "Got past an error", rejection: "Seen" }[kind]
+  } in ${count(sessions.length, "session")}, such as ${sessions[0]}.`;
+  // A command is never cut short, so a long text goes into the body.
+  const fitsTitle = clip(title, LIMITS.titleCharacters) === title;
   return {
     kind: kind === "command" ? "preference" : "trap",
-    title: clippedTitle,
-    body: clippedTitle === title ? evidence : `${title}. ${evidence}`,
+    title: fitsTitle ? title : `What worked (${lesson.id})`,
+    body: fitsTitle ? evidence : `${title}. ${evidence}`,
   };
 }
 

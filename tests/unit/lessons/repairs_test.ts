@@ -85,3 +85,25 @@ scenario("an install is taught without the deployment that needed it", async (wo
   assert.deepEqual(await story.repairs(), ["run `pnpm install` first if pnpm fails"]);
   excludes(await story.brief(), "so repaired");
 });
+
+scenario("a repair is not told once its files are gone", async (world) => {
+  const told = [fail("pytest", ERROR), run("cd api && pip install -e ."), run("pytest")];
+  const story = await learn(world, told);
+  write(`${story.cwd}/api/setup.py`, "");
+  write(`${story.cwd}/main.py`, "");
+  assert.equal(await story.hint("pytest"), "run `cd api && pip install -e .` before `pytest`");
+  Deno.removeSync(`${story.cwd}/api`, { recursive: true });
+  assert.deepEqual([await story.repairs(), await story.hint("pytest")], [[], undefined]);
+});
+
+scenario("a flag that keeps being rejected is stated, until it is accepted", async (world) => {
+  const story = await storyOf(world);
+  const rejected = (number) =>
+    run(`gh pr diff ${number} --stat 2>&1 | head`, "unknown flag: --stat");
+  for (const number of [1, 2]) await story.session([TASK, rejected(number)]);
+  excludes(await story.brief(), "rejects");
+  await story.session([TASK, rejected(3), run("git diff --stat"), run("gh pr diff 3")]);
+  includes(await story.brief(), "- gh pr diff rejects the flag --stat (seen in 3 sessions)\n");
+  await story.session([TASK, run("gh pr diff 4 --stat", "a.ts | 2 +-")]);
+  excludes(await story.brief(), "rejects");
+});
