@@ -4,7 +4,7 @@
  */
 import type { Context } from "../home/context.ts";
 import { commandFromFolder, folderOf } from "../lessons/command_folder.ts";
-import { changeChoices, readChoices } from "../lessons/user_choices.ts";
+import { readDistillTimes, saveDistillTime } from "../lessons/user_choices.ts";
 import { type Lesson, quotedCommand } from "../lessons/lesson.ts";
 import type { LabelledLesson } from "../lessons/on_branches.ts";
 import { isWithin } from "../system/environment.ts";
@@ -79,7 +79,7 @@ export function isDistillDue(context: Context, project: string, recent: RecentSe
   const now = context.env.now();
   const sessions = recent.filter((session) => !isScripted(session));
   if (sessions.length < MIN_SESSIONS_FOR_REMINDER) return false;
-  const { distilled = 0, reminded = 0 } = readChoices(context.env, project);
+  const { distilled = 0, reminded = 0 } = readDistillTimes(context, project);
   return Math.abs(now - reminded) >= 7 * DAY &&
     sessions.filter(({ at }) => at > distilled && at <= now).length >= MIN_SESSIONS_FOR_REMINDER;
 }
@@ -89,6 +89,6 @@ export function isDistillDue(context: Context, project: string, recent: RecentSe
  * saved is not shown, because it would repeat in every brief.
  */
 export function saveReminderTime(context: Context, project: string): Promise<boolean> {
-  return changeChoices(context, project, () => ({ reminded: context.env.now() }))
+  return saveDistillTime(context, project, "reminded")
     .then(() => true, () => false);
 }

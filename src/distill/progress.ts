@@ -4,7 +4,7 @@
  */
 import { type Context, withNamedLock } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import { changeChoices } from "../lessons/user_choices.ts";
+import { saveDistillTime } from "../lessons/user_choices.ts";
 import { earlierDistillTest } from "../migrations/distill_marks.ts";
 import { readState, writeState } from "../system/files.ts";
 import { sha256Hex } from "../system/hash.ts";
@@ -84,6 +84,6 @@ export async function retireShown(context: Context, project: string): Promise<Re
     progress.lastRun = { keys: [], shown: 0, leftOut };
     return { retired: shown, sessions: countSessionsOfKeys(keys), remaining: leftOut };
   });
-  await changeChoices(context, project, () => ({ distilled: context.env.now() }));
+  await saveDistillTime(context, project, "distilled");
   return retirement;
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { statePath } from "../../../src/home/state.ts";
+import { readDistillTimes } from "../../../src/lessons/user_choices.ts";
 import { distillOperation, finishDistillingOperation } from "../../../src/operations/distill.ts";
 import { DAY } from "../../../src/system/time.ts";
 import { steps, storyOf } from "../../support/story.ts";
@@ -135,6 +136,8 @@ scenario("each person on a server has their own progress", async (world) => {
   assert.equal((await as("second", finishDistillingOperation)).retired, 0);
   assert.equal((await as("first", finishDistillingOperation)).retired, 2);
   assert.equal((await as("second", distillOperation)).shown, 2);
+  const timesOf = (person) => readDistillTimes({ ...context, visitor: { person } }, project.id);
+  assert.deepEqual(["First", "third"].map((name) => !!timesOf(name).distilled), [true, false]);
 });
 
 scenario("what an earlier release marked as distilled stays retired", async (world) => {

@@ -34,21 +34,23 @@ async function learning(world) {
 
 scenario("the brief says what has passed, in a form that can be run again", async (world) => {
   const story = await learning(world);
-  await story.session([
-    TASK,
-    run(
-      `cd ${story.cwd}/api && DB=test timeout 60 uv run pytest -q tests/test_a.py -k cents | tail`,
-    ),
-    run("source .venv/bin/activate && ruff check . 2>&1"),
-    fail("make build", "make: *** No rule to make target 'build'"),
-    run("cd /elsewhere && cargo fmt"),
-    run("git status && ls"),
-  ]);
-  await story.session([TASK, run("npx tsc --noEmit")], { cwd: `${story.cwd}/web` });
+  for (let times = 0; times < 2; times++) {
+    await story.session([
+      TASK,
+      run(
+        `cd ${story.cwd}/api && DB=test timeout 60 uv run pytest -q tests/test_a.py -k cents | tail`,
+      ),
+      run("source .venv/bin/activate && ruff check . 2>&1"),
+      fail("make build", "make: *** No rule to make target 'build'"),
+      run("cd /elsewhere && cargo fmt"),
+      run("git status && ls"),
+    ]);
+    await story.session([TASK, run("npx tsc --noEmit")], { cwd: `${story.cwd}/web` });
+  }
   const [, section] = /## What works here\n((?:- .*\n)*)/.exec(await story.brief());
   assert.deepEqual(section.trim().split("\n").sort(), [
     "- lint: `source .venv/bin/activate && ruff check .`",
-    "- test: `cd api && DB=test uv run pytest -q <path>`",
+    "- test: `cd api && DB=test uv run pytest -q tests/test_a.py -k cents` (for example)",
     "- type-check: `cd web && npx tsc --noEmit`",
   ]);
 });
