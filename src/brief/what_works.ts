@@ -4,7 +4,7 @@
  */
 import type { Context } from "../home/context.ts";
 import { commandFromFolder, folderOf } from "../lessons/command_folder.ts";
-import { changeChoices, readChoices } from "../lessons/user_choices.ts";
+import { readDistillTimes, saveDistillTime } from "../lessons/user_choices.ts";
 import { type Lesson, quotedCommand } from "../lessons/lesson.ts";
 import type { LabelledLesson } from "../lessons/on_branches.ts";
 import { isWithin } from "../system/environment.ts";
@@ -16,16 +16,18 @@ import { isScripted, type RecentSession } from "../vault/sessions/recent.ts";
 export const WHAT_WORKS_HEADING = "## What works here";
 const MAX_SECTION_BYTES = 700;
 const MAX_WARNINGS = 2;
+const MAX_REJECTIONS = 2;
 /** A reminder is due after this many of the user's own sessions since the last `distill --done`. */
 const MIN_SESSIONS_FOR_REMINDER = 20;
 
 /** Whether the section can show the lesson. Other repairs are shown only after a failure. */
 export const isInWhatWorks = (lesson: Lesson): boolean =>
-  lesson.kind === "command" || !!lesson.warns;
+  lesson.kind !== "repair" || !!lesson.warns;
 
 /**
  * Returns the warnings, and then one line of commands for each kind of check (test, build, …).
- * Commands for the reader's folder come first, and those with a branch label last.
+ * Commands for the reader's folder come first, and those with a branch label last. Rejected flags
+ * get the room that is left.
  */
 export function whatWorksLines(
   lessons: LabelledLesson[],
@@ -62,6 +64,10 @@ export function whatWorksLines(
     const quoted = quotedCommand({ command: commandFromFolder(command, readerFolder), isExample });
     add(check, `${check}: `, quoted + where);
   }
+  const rejections = lessons.filter(({ kind }) => kind === "rejection");
+  for (const { id, text, sessions } of rejections.slice(0, MAX_REJECTIONS)) {
+    add(id, "", `${text} (seen in ${sessions.length} sessions)`);
+  }
   return [...lines.values()];
 }
 
@@ -73,7 +79,7 @@ export function isDistillDue(context: Context, project: string, recent: RecentSe
   const now = context.env.now();
   const sessions = recent.filter((session) => !isScripted(session));
   if (sessions.length < MIN_SESSIONS_FOR_REMINDER) return false;
-  const { distilled = 0, reminded = 0 } = readChoices(context.env, project);
+  const { distilled = 0, reminded = 0 } = readDistillTimes(context, project);
   return Math.abs(now - reminded) >= 7 * DAY &&
     sessions.filter(({ at }) => at > distilled && at <= now).length >= MIN_SESSIONS_FOR_REMINDER;
 }
@@ -83,6 +89,6 @@ export function isDistillDue(context: Context, project: string, recent: RecentSe
  * saved is not shown, because it would repeat in every brief.
  */
 export function saveReminderTime(context: Context, project: string): Promise<boolean> {
-  return changeChoices(context, project, () => ({ reminded: context.env.now() }))
+  return saveDistillTime(context, project, "reminded")
     .then(() => true, () => false);
 }
