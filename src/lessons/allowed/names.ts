@@ -21,7 +21,7 @@ const BUILD_NOUNS = oneOf(`
   sqlc contracts java kotlin go rust python`);
 /** The usual names of a dependency install, and of generating a database client. */
 const USUAL_NAMES =
-  /^(?:(?:install[-_:])?(?:deps|dependencies|requirements)(?:[-_:]install)?|db:(?:generate|codegen))$/;
+  /^(?:(?:install[-_:])?(?:deps|dependencies|requirements)(?:[-_:]install)?|vendor|db:(?:generate|codegen))$/;
 
 /** Returns whether a script or target is named as a build, as code generation or as an install. */
 export function isPreparationName(name: string): boolean {

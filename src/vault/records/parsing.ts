@@ -93,7 +93,7 @@ export async function parseRecord(
     ...typeof fields.visitor === "string" && { visitor: fields.visitor },
     ...typeof fields.mirrors === "string" && { mirrors: fields.mirrors },
     ...typeof fields.distilled === "string" && { distilled: fields.distilled },
-    ...isYes(fields.reviewed) && { reviewed: true },
+    ...isYes(fields.sourcechecked) && { reviewed: true },
     ...savedOn && { savedOn },
     body: parts.body,
     doubts: doubts.length > 0 ? doubts : undefined,

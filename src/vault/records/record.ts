@@ -24,7 +24,7 @@ export const FRONT_MATTER_KEYS = [
   "visitor",
   "mirrors",
   "distilled",
-  "reviewed",
+  "sourcechecked",
   ...LIST_KEYS,
   ...TIME_KEYS,
 ];

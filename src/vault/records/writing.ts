@@ -101,13 +101,13 @@ export async function formatRecordFile(
   const path = recordPath(env, address);
   const old = attempt(() => splitFrontMatter(decodeStrictly(Deno.readFileSync(path), path)));
   const oldFrontMatter = toStrictYaml(old?.frontMatter ?? "");
-  const { body, doubts, savedOn, ...fields } = record;
+  const { body, doubts, savedOn, reviewed, ...fields } = record;
   const values: Record<string, unknown> = {
     ...fields,
     created: isoTime(record.created),
     updated: isoTime(record.updated),
     keep: record.keep ? "yes" : undefined,
-    reviewed: record.reviewed ? "yes" : undefined,
+    sourcechecked: reviewed ? "yes" : undefined,
     commands: record.commands?.length ? record.commands : undefined,
     stop: record.stop ? "yes" : undefined,
     shared: record.shared === undefined ? undefined : record.shared ? "yes" : "no",
