@@ -65,7 +65,7 @@ export interface MemoryRecord {
   visitor?: string;
   /** The branch and commit at which the title and body were saved. */
   savedOn?: SavedOn;
-  /** Set when the record follows a fact in a host's own memory. See `mirror/mark.ts`. */
+  /** Set when the record follows a fact in a host's own memory. See `mirror_mark.ts`. */
   mirrors?: string;
   /** Set when an agent distilled the record from a session. Holds the id of the source. */
   distilled?: string;
