@@ -14,6 +14,8 @@ interface InstallChoices {
   policy: ConflictPolicy;
 }
 
+const ASSUMED_SIZE = { columns: 80, rows: 24 };
+
 export function cancelledError(): Failure {
   return new Failure("REFUSED", "Cancelled: nothing was written");
 }
@@ -25,7 +27,13 @@ export function cancelledError(): Failure {
 export async function ask<T>(
   question: (signal: AbortSignal) => Promise<T | symbol>,
 ): Promise<T | undefined> {
-  const { stdin } = (await import("node:process")).default;
+  const { stdin, stdout } = (await import("node:process")).default;
+  // A terminal that reports no size has 0 columns, and the prompt would wrap after each character.
+  for (const [side, value] of Object.entries(ASSUMED_SIZE)) {
+    if (Reflect.get(stdout, side) === 0) {
+      Object.defineProperty(stdout, side, { value, writable: true, configurable: true });
+    }
+  }
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   const onData = (chunk: unknown): void => void (String(chunk).includes("\x04") && abort());

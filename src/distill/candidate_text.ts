@@ -2,8 +2,10 @@
 import { clipMiddle } from "../system/text.ts";
 import { formatAge, isoTime } from "../system/time.ts";
 import { oneLine } from "../text/sanitise.ts";
+import { recordId } from "../vault/records/record.ts";
 import { type Candidate, occurrenceOf } from "./candidates.ts";
 import type { FollowUp } from "./follow_ups.ts";
+import { QUOTE_BYTES } from "./nominations.ts";
 
 /** What helps to judge a candidate. */
 export interface Evidence {
@@ -35,6 +37,19 @@ function headLine(candidate: Candidate, now: number, bytes: number): string {
   return `- ${subject} (${span}${dayOf(at)}, ${formatAge(at, now)}) [${oneLine(source, 400)}]`;
 }
 
+function outdatedLines(candidate: Candidate): string[] {
+  if (candidate.kind !== "change") return [];
+  const { outdates = [], answer } = candidate;
+  return [
+    ...outdates.map((record) =>
+      `may outdate ${oneLine(recordId(record), 200)}: ${quoted(record.title, 120)} (${
+        dayOf(record.updated)
+      })`
+    ),
+    ...answer ? [`the agent answered: ${oneLine(answer, 110)}`] : [],
+  ];
+}
+
 function contextLines(candidate: Candidate, preceding: string | undefined): string[] {
   if (candidate.kind === "failure") return [];
   const { kind, text, remark: { question }, otherWordings } = candidate;
@@ -59,12 +74,14 @@ function followUpLabel({ session, at, isCommit }: FollowUp, candidate: Candidate
 export function candidateText(candidate: Candidate, evidence: Evidence, now: number): string {
   const { preceding, followUps, passedAt, record } = evidence;
   return [
-    headLine(candidate, now, 360),
+    headLine(candidate, now, 2 * QUOTE_BYTES),
+    ...outdatedLines(candidate),
     ...contextLines(candidate, preceding),
     ...followUps.map((followUp) => {
-      const { text, source, answer, isCommit } = followUp;
+      const { text, source, answer, isCommit, interposed } = followUp;
       return `${followUpLabel(followUp, candidate)}: ${quoted(text, 200)}` +
         (isCommit ? "" : ` [${oneLine(source, 400)}]`) +
+        (interposed ? ` It followed ${quoted(interposed, 70)}.` : "") +
         (answer ? ` The agent answered: ${oneLine(answer, 110)}` : "");
     }),
     ...passedAt ? [`later, ${dayOf(passedAt)}: the same command passed`] : [],
@@ -75,9 +92,10 @@ export function candidateText(candidate: Candidate, evidence: Evidence, now: num
 /** Formats a candidate with only the last words on its subject, for the smallest budgets. */
 export function shortCandidateText(candidate: Candidate, evidence: Evidence, now: number): string {
   return [
-    headLine(candidate, now, 160),
-    ...evidence.followUps.filter(({ isCommit }) => !isCommit).slice(-2).map((followUp) =>
-      `${followUpLabel(followUp, candidate)}: ${quoted(followUp.text, 90)}`
-    ),
+    headLine(candidate, now, QUOTE_BYTES),
+    ...outdatedLines(candidate).slice(0, 1).map((line) => oneLine(line, 90)),
+    ...evidence.followUps.filter(({ isCommit }) => !isCommit).slice(
+      candidate.kind === "change" ? -1 : -2,
+    ).map((followUp) => `${followUpLabel(followUp, candidate)}: ${quoted(followUp.text, 90)}`),
   ].join("\n  ");
 }

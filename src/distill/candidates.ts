@@ -2,10 +2,10 @@
  * Finds the parts of sessions that may be worth saving as records. Heuristics only nominate
  * candidates. A model or a person decides which to save.
  */
-import { takesBack } from "../provenance/later_words.ts";
 import { DAY } from "../system/time.ts";
-import { classifyMessage } from "../text/messages/classify.ts";
+import type { RecordSummary } from "../vault/records/record.ts";
 import type { FailedRun, History, Occurrence, Remark } from "./history.ts";
+import { nominate, type Nomination } from "./nominations.ts";
 import type { Progress } from "./progress.ts";
 import {
   countSessions,
@@ -15,14 +15,13 @@ import {
   type Request,
 } from "./repeated_requests.ts";
 import {
-  asksForInformation,
   distinctiveTerms,
   isNegative,
-  isProhibition,
+  recordTerms,
   soundsLikeRule,
   subjectTerms,
+  totalWeight,
   type WeightedTerms,
-  withoutPoliteOpening,
 } from "./wording.ts";
 
 interface CandidateBase {
@@ -36,7 +35,7 @@ interface CandidateBase {
 }
 
 export interface WordsCandidate extends CandidateBase {
-  kind: "repeated" | "rule" | "decision";
+  kind: "repeated" | "change" | "rule" | "decision";
   /** The latest message that says this. */
   remark: Remark;
   /** The part of the message to quote. */
@@ -44,6 +43,9 @@ export interface WordsCandidate extends CandidateBase {
   terms: WeightedTerms;
   /** For a repeated request: the other ways in which the user put the request, shortest first. */
   otherWordings: string[];
+  /** For a change: the records that the words may outdate, and the answer if only that shows why. */
+  outdates?: RecordSummary[];
+  answer?: string;
 }
 
 export interface FailureCandidate extends CandidateBase {
@@ -54,69 +56,12 @@ export interface FailureCandidate extends CandidateBase {
 
 export type Candidate = WordsCandidate | FailureCandidate;
 
-const DECISION_WORDING =
-  /\b(?:go with|(?:stick|stay) (?:to|with)|(?:we|i)(?:['’]ve| have)? decided|settled? on|let'?s (?:use|keep|drop|not)|we(?:'ll| will) (?:use|keep)|we(?:['’]ve| have)? (?:switched|moved|dropped)|changed my mind)\b/i;
-/**
- * Matches "instead of" or "rather than" in a message of up to 200 characters. In a longer message
- * these words are more often from a pasted review than the user's decision.
- */
-const CONTRAST_WORDING = /^(?=[^]{0,200}$)[^]*\b(?:instead of|rather than)\b/i;
-/** Matches the wording of corrections that nearly always concern only the task at hand. */
-const TASK_TALK =
-  /\b(?:should|without|wrong|i (?:don['’]?t|do not) (?:\w+ )?(?:see|know|understand|get)|i meant?)\b/gi;
-/** Matches words that tie a message to the moment. */
-const FOR_THE_MOMENT =
-  /\b(?:for now|right now|this time|just yet|for the moment|this (?:pr|branch|session))\b/i;
-/** Matches a question about what the agent is to do next, and an answer that only steers the agent. */
-const NEXT_STEP = /\b(?:i|me|next|proceed|now|how do you want|do you want to (?:do|run))\b/i;
-const BARE_ANSWER = /^(?:yes|no|done|next|skip|all|both)\b.{0,30}$/i;
-/** Matches a compiler's, a linter's or a test's complaint about the code being written. */
-const FAULT_IN_CODE = /\.\w+[:(]\d+[:,]\d+|\bexpect\(|\bassert/i;
-/** A longer message is a specification, so only single sentences of the message can be rules. */
-const MAX_RULE_CHARS = 500;
-const MIN_WEIGHT = 0.7;
 /** The age at which a candidate has lost half of the weight that it gets for being recent. */
 const RECENCY_HALF_LIFE_MS = 30 * DAY;
-
-type Nomination = Pick<WordsCandidate, "kind" | "text" | "weight">;
-
-function nominateAnswer(question: string, text: string): Nomination | undefined {
-  if (soundsLikeRule(text)) return { kind: "decision", text, weight: 2.5 };
-  const { terms } = classifyMessage(text);
-  // The agent's options are short. A longer answer is in the user's own words.
-  if (terms.length > 5) return { kind: "decision", text, weight: 1.5 };
-  const isChoice = terms.length > 0 && !NEXT_STEP.test(question) && !BARE_ANSWER.test(text);
-  return isChoice ? { kind: "decision", text, weight: 1 } : undefined;
-}
-
-function nominate(
-  { text: words, sentences, via, question, opensSession }: Remark,
-): Nomination | undefined {
-  if (question) return nominateAnswer(question, words);
-  const statements = sentences.filter((sentence) => !asksForInformation(sentence));
-  const rules = statements.filter(soundsLikeRule);
-  const isLong = words.length > MAX_RULE_CHARS;
-  const stated = (isLong ? rules : statements).join(" ");
-  if (subjectTerms(stated).size === 0 || classifyMessage(stated).terms.length < 2) return undefined;
-  const { isCorrection } = classifyMessage(withoutPoliteOpening(stated).replace(TASK_TALK, ""));
-  const corrects = (isCorrection && (!opensSession || isProhibition(stated))) || via === "refusal";
-  // A lasting rule tends to be brief, and to stand without the conversation around it.
-  const specificity = stated.length / MAX_RULE_CHARS + Number(FOR_THE_MOMENT.test(stated)) +
-    0.3 * Number(/\b(?:this|that|these|those|it)\b/i.test(stated));
-  const as = (kind: Nomination["kind"], weight: number): Nomination | undefined =>
-    weight - specificity >= MIN_WEIGHT
-      // The quote of a message that will be clipped is narrowed to the rules.
-      ? {
-        kind,
-        text: rules.length > 0 && words.length > 300 ? rules.join(" … ") : words,
-        weight: weight - specificity,
-      }
-      : undefined;
-  if (rules.length > 0) return as("rule", 3 + Number(corrects) / 2 - Number(isLong) / 2);
-  if (DECISION_WORDING.test(stated)) return as("decision", 2.2);
-  if (CONTRAST_WORDING.test(stated)) return as("decision", 1.7);
-  return corrects ? as("rule", isNegative(stated) || via === "refusal" ? 1.6 : 1.1) : undefined;
-}
+/** Matches a compiler's, a linter's or a test's complaint about the code being written. */
+const FAULT_IN_CODE = /\.\w+[:(]\d+[:,]\d+|\bexpect\(|\bassert/i;
+/** A record stands for each sentence of its source of which it has this share. */
+const MIN_SHARE_IN_RECORD = 0.6;
 
 function spanOf(occurrences: Occurrence[]): Pick<CandidateBase, "sessions" | "firstAt"> {
   return {
@@ -126,11 +71,7 @@ function spanOf(occurrences: Occurrence[]): Pick<CandidateBase, "sessions" | "fi
 }
 
 /** Returns the rules, corrections and decisions. Those in the very same words are merged. */
-function statedCandidates(remarks: Remark[]): WordsCandidate[] {
-  const nominated = remarks.flatMap((remark) => {
-    const nomination = !remark.isDocument && nominate(remark);
-    return nomination ? { ...nomination, remark } : [];
-  });
+function statedCandidates(nominated: Nomination[]): WordsCandidate[] {
   const byWords = Map.groupBy(
     nominated,
     ({ text, remark }) =>
@@ -142,7 +83,7 @@ function statedCandidates(remarks: Remark[]): WordsCandidate[] {
     return {
       ...latest,
       ...span,
-      keys: group.map(({ remark }) => remark.source),
+      keys: group.flatMap(({ keys }) => keys),
       weight: latest.weight + Math.log2(span.sessions),
       terms: subjectTerms(`${latest.text} ${latest.remark.question ?? ""}`),
       otherWordings: [],
@@ -195,46 +136,94 @@ function afterLastCited<Item>(items: Item[], isCited: (item: Item) => boolean): 
 }
 
 /**
- * Returns the candidates that wait to be shown, best first. `cited` has the sources of all records,
- * archived or not. A request or failure that was dealt with is offered again only when it has
- * recurred in as many new sessions as made it a candidate.
+ * Returns the sentences of a message that the records which cite the message stand for: for each
+ * record the sentence most like it, and any other that the record holds. A record in wholly other
+ * words stands for the message, unless the message has several candidates to choose from.
+ */
+function citedSentences(
+  remark: Remark,
+  records: RecordSummary[],
+  isCandidate: (sentence: string) => boolean,
+): string[] {
+  const { sentences, question } = remark;
+  return records.flatMap((record) => {
+    const known = recordTerms(record);
+    const shares = sentences.map(subjectTerms)
+      .map((terms) => totalWeight(terms, known) / Math.max(1, totalWeight(terms)));
+    const least = Math.min(MIN_SHARE_IN_RECORD, Math.max(...shares));
+    const cited = sentences.filter((_, position) => least > 0 && (shares[position] ?? 0) >= least);
+    const isWhole = question || (cited.length === 0 && sentences.filter(isCandidate).length <= 1);
+    return isWhole ? sentences : cited;
+  });
+}
+
+/**
+ * Returns the candidates that wait to be shown, best first. `records` has archived records too. A
+ * request or failure that was dealt with is offered again only when it has recurred in as many new
+ * sessions as made it a candidate.
  */
 export function findCandidates(
   { remarks, failures }: History,
   { retired, wasReadEarlier }: Progress,
-  cited: Set<string>,
+  records: RecordSummary[],
+  changes: WordsCandidate[],
 ): Candidate[] {
-  const isCited = ({ source }: Occurrence): boolean => cited.has(source);
+  const citing = Map.groupBy(records, ({ distilled }) => distilled);
+  const isCited = ({ source }: Occurrence): boolean => citing.has(source);
   const isOpen = (occurrence: Occurrence): boolean =>
-    !retired.has(occurrence.source) && !wasReadEarlier(occurrence) && !isCited(occurrence);
+    !retired.has(occurrence.source) && !wasReadEarlier(occurrence);
+  const isUnseen = ({ keys }: { keys: string[] }): boolean => keys.some((key) => !retired.has(key));
+  const groups = repeatedRequests(remarks);
+  const repeats = new Set(
+    groups.flatMap(({ requests }) => requests.map(({ sentence }) => sentence)),
+  );
+  const cited = new Map(
+    remarks.filter(isCited).map((remark) => {
+      const isCandidate = (sentence: string): boolean =>
+        repeats.has(sentence) || nominate(remark, [sentence]).length > 0;
+      return [remark, citedSentences(remark, citing.get(remark.source) ?? [], isCandidate)];
+    }),
+  );
+  /** The sentences of each message that a record or another candidate stands for. */
+  const covered = new Map(cited);
+  const cover = (remark: Remark, sentences: string[]): void =>
+    void covered.set(remark, [...covered.get(remark) ?? [], ...sentences]);
   const candidates: Candidate[] = [];
-  /** The sentences that a repeated request stands for, by the id of their message. */
-  const covered = new Map<string, string[]>();
-  for (const group of repeatedRequests(remarks)) {
+  for (const group of groups) {
     const { requests } = group;
-    const open = afterLastCited(requests, ({ remark }) => isCited(remark))
+    // Earlier releases never showed repeated requests, so their marks retire none.
+    const open = afterLastCited(
+      requests,
+      ({ remark, sentence }) => !!cited.get(remark)?.includes(sentence),
+    )
       .filter(({ key }) => !retired.has(key));
-    const isOffered = countSessions(open) >= MIN_SESSIONS_OF_REPEAT &&
-      open.some(({ remark }) => !wasReadEarlier(remark));
+    const isOffered = countSessions(open) >= MIN_SESSIONS_OF_REPEAT;
     if (isOffered) candidates.push(repeatedCandidate(group));
     for (const request of requests) {
-      const { remark: { source }, sentence } = request;
       // A new sentence in the words of a settled request may withdraw the request.
-      if (!isOffered && open.includes(request) && takesBack(sentence)) continue;
-      covered.set(source, [...covered.get(source) ?? [], sentence]);
+      if (isOffered || !open.includes(request) || !request.takesBack) {
+        cover(request.remark, [request.sentence]);
+      }
     }
   }
-  const uncovered = remarks.filter(isOpen).map((remark) => {
-    const repeated = covered.get(remark.source);
-    if (!repeated) return remark;
-    const sentences = remark.sentences.filter((sentence) => !repeated.includes(sentence));
-    return { ...remark, sentences, text: sentences.join(" ") };
-  });
+  for (const change of changes) {
+    const { remark, text } = change;
+    const quoted = remark.sentences.filter((sentence) => text.includes(sentence));
+    if (quoted.some((sentence) => cited.get(remark)?.includes(sentence))) continue;
+    if (isUnseen(change)) candidates.push(change);
+    cover(remark, quoted);
+  }
+  const nominated = remarks.filter(isOpen).flatMap((remark) =>
+    nominate(
+      remark,
+      remark.sentences.filter((sentence) => !covered.get(remark)?.includes(sentence)),
+    )
+  ).filter(isUnseen);
   const openFailures = [...Map.groupBy(failures, ({ signature }) => signature).values()]
     .flatMap((runs) => afterLastCited(runs, isCited).filter(isOpen));
   const latestAt = Math.max(remarks.at(-1)?.at ?? 0, failures.at(-1)?.at ?? 0);
   const rank = (candidate: Candidate): number =>
     candidate.weight + 1 / (1 + (latestAt - occurrenceOf(candidate).at) / RECENCY_HALF_LIFE_MS);
-  return [...candidates, ...statedCandidates(uncovered), ...failureCandidates(openFailures)]
+  return [...candidates, ...statedCandidates(nominated), ...failureCandidates(openFailures)]
     .sort((a, b) => rank(b) - rank(a));
 }

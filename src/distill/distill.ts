@@ -16,9 +16,17 @@ import { candidateText, type Evidence, shortCandidateText } from "./candidate_te
 import { type Candidate, findCandidates } from "./candidates.ts";
 import { followUpFinder } from "./follow_ups.ts";
 import { type History, readHistory, readMessages } from "./history.ts";
+import { laterStatementFinder } from "./later_statements.ts";
 import { missingNamesBytes, type Names, namesIn } from "./missing_names.ts";
 import { countSessionsOfKeys, readProgress, saveRun } from "./progress.ts";
-import { distinctiveTerms, subjectTerms, totalWeight, type WeightedTerms } from "./wording.ts";
+import { changeCandidates } from "./record_changes.ts";
+import {
+  distinctiveTerms,
+  recordTerms,
+  subjectTerms,
+  totalWeight,
+  type WeightedTerms,
+} from "./wording.ts";
 
 const HEAD = `<carryover-memory>\n${STORED_DATA_NOTICE}`;
 const closingInstructions = (project: string): string =>
@@ -35,6 +43,7 @@ the conversation. Then, to retire these candidates, run: ${
 /** Each section's heading, and its share of the bytes as long as the others have candidates too. */
 const SECTIONS: Record<Candidate["kind"], [heading: string, share: number]> = {
   repeated: ["## Asked for in three or more sessions", 0.35],
+  change: ["## Said since a record was saved: if the record no longer holds, supersede it", 0.15],
   rule: ["## Possible rules and corrections, in the user's words", 0.4],
   decision: ["## Decisions", 0.17],
   failure: ["## Failures that recur", 0.08],
@@ -63,7 +72,7 @@ const bytesOfLines = (lines: string[]): number =>
 function relatedRecordFinder(
   records: RecordSummary[],
 ): (terms: WeightedTerms) => RecordSummary | undefined {
-  const wordings = records.map(({ title, wording = "" }) => subjectTerms(`${title} ${wording}`));
+  const wordings = records.map(recordTerms);
   return (terms) => {
     const distinctive = distinctiveTerms(terms);
     let best = { share: MIN_SHARE_IN_RECORD, index: -1 };
@@ -83,6 +92,7 @@ function evidenceFinder(
   project: string,
   history: History,
   records: RecordSummary[],
+  laterStatements: ReturnType<typeof laterStatementFinder>,
 ): (candidate: Candidate) => Evidence {
   const sessions = new Map<string, SessionMessage[]>();
   const messagesOf = (session: string): SessionMessage[] => {
@@ -90,7 +100,7 @@ function evidenceFinder(
     sessions.set(session, messages);
     return messages;
   };
-  const followUpsOf = followUpFinder(history, messagesOf);
+  const followUpsOf = followUpFinder(history, messagesOf, laterStatements);
   const relatedRecordOf = relatedRecordFinder(records);
   const describeRecord = (terms: WeightedTerms): string | undefined => {
     const record = relatedRecordOf(terms);
@@ -112,7 +122,7 @@ function evidenceFinder(
     return {
       preceding: preceding?.entry.type === "agent" ? preceding.text : undefined,
       followUps: followUpsOf(candidate),
-      record: describeRecord(candidate.terms),
+      record: candidate.outdates ? undefined : describeRecord(candidate.terms),
     };
   };
 }
@@ -189,8 +199,9 @@ export async function composeDistillation(
   const records = (await listRecords(context, project.id)).records
     .filter(({ kind }) => kind !== "scratch").sort((a, b) => b.updated - a.updated);
   const history = await readHistory(context, project);
-  const cited = new Set(records.flatMap(({ distilled }) => distilled ?? []));
-  const ranked = findCandidates(history, readProgress(context, project.id), cited);
+  const laterStatements = laterStatementFinder(history);
+  const changes = changeCandidates(records, laterStatements);
+  const ranked = findCandidates(history, readProgress(context, project.id), records, changes);
   if (ranked.length === 0) {
     await saveRun(context, project.id, { keys: [], shown: 0, leftOut: 0 });
     return { text: "Nothing to distill.", sessions: 0, shown: 0, leftOut: 0 };
@@ -204,7 +215,7 @@ export async function composeDistillation(
   const texts = fitCandidates(
     ranked,
     bytes - bytesOfLines(recordSection),
-    evidenceFinder(context, project.id, history, records),
+    evidenceFinder(context, project.id, history, records, laterStatements),
     context.env.now(),
   );
   const candidates = [...texts.keys()];

@@ -1,49 +1,36 @@
 /** Finds what came after a candidate on the same subject, so that the reader sees a reversal. */
-import { bestAndLatest, laterWordsFinder, takesBack } from "../provenance/later_words.ts";
-import { FOCUSED_TERMS } from "../provenance/message_subject.ts";
+import { bestAndLatest, laterWordsFinder } from "../provenance/later_words.ts";
 import { answerTo, type SessionMessage } from "../provenance/session_messages.ts";
-import { sum } from "../search/query.ts";
-import { groupByKeys } from "../system/collections.ts";
+import { classifyMessage } from "../text/messages/classify.ts";
 import type { WordsCandidate } from "./candidates.ts";
 import type { History, Occurrence, Remark } from "./history.ts";
 import {
-  asksForInformation,
-  distinctiveTerms,
-  isNegative,
-  subjectTerms,
-  type WeightedTerms,
-} from "./wording.ts";
+  type LaterStatement,
+  mostTelling,
+  SHORT_MESSAGE_CHARS,
+  type Subject,
+} from "./later_statements.ts";
+import { FOREIGN_NEGATION } from "./stance.ts";
+import { asksForInformation, distinctiveTerms, soundsLikeRule, subjectTerms } from "./wording.ts";
 
 /** A later message of the user, or a later commit. `text` is the part to quote. */
 export interface FollowUp extends Occurrence {
   isCommit?: boolean;
   /** The agent's answer, where the user's words alone do not show what they refer to. */
   answer?: string;
-}
-
-/** A sentence of the user, or the subject of a commit. */
-interface Statement {
-  occurrence: Occurrence;
-  /** Absent for a commit. */
-  remark?: Remark;
-  text: string;
-  terms: WeightedTerms;
-  objects: boolean;
+  /** For words that were chosen by their position: the user's message that came in between. */
+  interposed?: string;
 }
 
 /** How many of the user's next messages a bare "revert that" may be away from what it refers to. */
 const MAX_REPLY_DISTANCE = 3;
 const MAX_BARE_REPLIES = 3;
 const MAX_BARE_REPLY_CHARS = 100;
-/** The share of a candidate's subject that a sentence of another session must have. */
-const MIN_SHARE = { objection: 0.3, other: 0.5 };
-/** Between two texts of at most this many terms, half that share and one rare term will do. */
-const MAX_SHORT_TERMS = { objection: 8, other: 5 };
-/** A term that no more than this share of all sentences has is enough to name a subject. */
-const RARE_TERM_SHARE = 0.004;
-const MIN_RARE_TERM_USES = 6;
-/** Matches the subject of a commit that takes something away. */
-const REMOVING_COMMIT = /\b(?:revert|remove|drop|delete|replace|switch|migrate|rename|stop)\b/i;
+/** How many messages after a choice are searched for a change of mind that names no subject. */
+const MAX_CHANGE_DISTANCE = 10;
+/** Matches the words with which a person goes back on an earlier choice, and not on the last step. */
+const CHANGE_OF_MIND =
+  /\b(?:my mind|second thoughts?|change of plans?|after all|(?:scrap|scratch|take) that|i was wrong|bad idea|(?:what i said|my|that|the) (?:earlier |previous |last )?(?:decision|choice)|what i said)\b|^(?:\w+,? )?(?:let['’]?s )?(?:switch|go back|go) (?:to|with) (?!main|master|the|a\b)/i;
 
 /** Matches the words with which a short reply takes back, or restores, what was just said. */
 const BARE_OBJECTION = new RegExp(
@@ -62,44 +49,40 @@ function isBareObjection({ text, question }: Remark): boolean {
   return named !== rest && distinctiveTerms(subjectTerms(named)).length <= 2;
 }
 
-function statementsOf({ remarks, commits }: History): Statement[] {
-  const sentences = remarks.filter(({ isDocument }) => !isDocument).flatMap((remark) =>
-    (remark.question ? [`${remark.question} → ${remark.text}`] : remark.sentences).map((
-      sentence,
-      position,
-    ) => ({
-      occurrence: remark,
-      remark,
-      // A short message is quoted whole, as its other sentences may have the new choice.
-      text: remark.question
-        ? sentence
-        : remark.text.length <= 200
-        ? remark.text
-        : `${position > 0 ? "… " : ""}${remark.sentences.slice(position, position + 2).join(" ")}`,
-      terms: subjectTerms(sentence),
-      objects: takesBack(sentence) || isNegative(sentence) || /\bfrom now on\b/i.test(sentence),
-    }))
+/**
+ * Returns the short messages after a choice that may reverse it without naming it. "Sorry,
+ * Memcached" has no word to go by, so the next message after a decision is always taken, and after
+ * a decision or a brief rule the first that is no new task. Further on, a message must sound like a change of mind.
+ */
+function possibleChangesOfMind({ kind, text }: WordsCandidate, following: Remark[]): Remark[] {
+  const isChoice = kind === "decision" || (kind === "rule" && soundsLikeRule(text));
+  if (!isChoice || text.length > SHORT_MESSAGE_CHARS) return [];
+  const messages = following.slice(0, MAX_CHANGE_DISTANCE);
+  const isShortStatement = ({ text, question, via }: Remark): boolean =>
+    text.length <= SHORT_MESSAGE_CHARS && !question && via !== "command" && !/^[/$]/.test(text) &&
+    !asksForInformation(text);
+  const saying = messages.filter(({ text }) => distinctiveTerms(subjectTerms(text)).length > 0);
+  const isPlainChoice = kind === "decision" || text.length <= MAX_BARE_REPLY_CHARS;
+  const nearest = !isPlainChoice ? [] : [
+    kind === "decision" && saying[0] === messages[0] ? saying[0] : undefined,
+    saying.slice(0, MAX_REPLY_DISTANCE).find(({ text }) => !classifyMessage(text).startsTask),
+  ];
+  const changes = messages.filter(({ text }) =>
+    CHANGE_OF_MIND.test(text) ||
+    FOREIGN_NEGATION.test(text.split(/[,.，。]/)[0]?.slice(0, 16) ?? "")
   );
-  const removals = commits.filter(({ text }) => REMOVING_COMMIT.test(text)).map((commit) => ({
-    occurrence: commit,
-    text: commit.text,
-    terms: subjectTerms(commit.text),
-    objects: true,
-  }));
-  return [...sentences, ...removals];
+  return [...nearest.flatMap((remark) => remark ?? []), ...changes.slice(-2)].filter(
+    isShortStatement,
+  );
 }
-
-/** Keeps the first of the items that have the same text. */
-const withDistinctTexts = <Item extends { text: string }>(items: Item[]): Item[] =>
-  [...Map.groupBy(items, ({ text }) => text).values()].map(([first]) => first as Item);
 
 /**
  * Returns a function that lists what followed a candidate, in order of time.
  *
- * Within the candidate's session, `laterWordsFinder` chooses, as it does for search. Other sessions
- * lack that context, so a sentence there must share the candidate's rarer terms. Of those sentences
- * the most telling and the latest are kept. Finally, a bare objection is added wherever it closely
- * follows a quoted message, because it shares no term with anything.
+ * Within the candidate's session, `laterWordsFinder` chooses, as it does for search. Of the
+ * statements of other sessions, the most telling and the latest are kept. Finally, messages that
+ * share no term with anything are added by their position: a bare objection that closely follows a
+ * quoted message, and a possible change of mind after a choice.
  *
  * For "use Redis for the cache" that gives "no, revert that" and "actually, keep it" from the same
  * session, and "drop Redis, a Map is enough" from a session of the next week.
@@ -107,11 +90,8 @@ const withDistinctTexts = <Item extends { text: string }>(items: Item[]): Item[]
 export function followUpFinder(
   history: History,
   messagesOf: (session: string) => SessionMessage[],
+  laterStatements: (subject: Subject) => LaterStatement[],
 ): (candidate: WordsCandidate) => FollowUp[] {
-  const statements = statementsOf(history);
-  const uses = groupByKeys(statements, ({ terms }) => [...terms.keys()]);
-  const useCount = (term: string): number => uses.get(term)?.length ?? 0;
-  const maxRareUses = Math.max(MIN_RARE_TERM_USES, RARE_TERM_SHARE * statements.length);
   const bySession = Map.groupBy(history.remarks, ({ session }) => session);
   const finders = new Map<string, ReturnType<typeof laterWordsFinder>>();
 
@@ -139,52 +119,34 @@ export function followUpFinder(
     }));
   };
 
-  const inOtherSessions = ({ remark, terms }: WordsCandidate): FollowUp[] => {
-    const weightOf = (term: string): number =>
-      (terms.get(term) ?? 0) * Math.log(2 + statements.length / Math.max(2, useCount(term)));
-    // A long candidate is about several things, and a reversal names only one of them.
-    const subjectWeight = sum([...terms.keys()].map(weightOf).sort((a, b) => b - a).slice(0, 6));
-    const distinctive = distinctiveTerms(terms);
-    const matches = [...new Set(distinctive.flatMap((term) => uses.get(term) ?? []))].flatMap(
-      (statement) => {
-        const { occurrence: { at, session }, objects } = statement;
-        if (at <= remark.at || (statement.remark && session === remark.session)) return [];
-        const shared = [...terms.keys()].filter((term) => statement.terms.has(term));
-        const named = distinctive.filter((term) => statement.terms.has(term));
-        const isShort = Math.max(statement.terms.size, terms.size) <=
-          MAX_SHORT_TERMS[objects ? "objection" : "other"];
-        const namesSubject = named.length >= 2 ||
-          (isShort &&
-            named.some((term) => distinctive.length === 1 || useCount(term) <= maxRareUses));
-        const share = sum(shared.map(weightOf)) / subjectWeight /
-          Math.max(1, Math.sqrt(statement.terms.size / FOCUSED_TERMS));
-        const minShare = MIN_SHARE[objects ? "objection" : "other"] * (isShort ? 0.5 : 1);
-        return namesSubject && share >= minShare
-          ? { ...statement, index: at, takesBack: objects, score: share * (objects ? 2 : 1) }
-          : [];
-      },
-    ).sort((a, b) => b.score - a.score || b.index - a.index);
-    const sentences = matches.filter(({ remark }) => remark);
+  const inOtherSessions = (
+    { remark: { at, session }, text, terms }: WordsCandidate,
+  ): FollowUp[] => {
+    const matches = laterStatements({ text, terms, at })
+      .filter(({ remark }) => remark?.session !== session);
     const commit = matches.filter(({ remark, score }) => !remark && score >= 0.8).slice(0, 1);
-    return [...bestAndLatest(withDistinctTexts(sentences), 2), ...commit].map((
-      { occurrence, text, remark },
-    ) => ({
+    return [...mostTelling(matches), ...commit].map(({ occurrence, text, remark, answer }) => ({
       ...occurrence,
       text,
+      answer,
       isCommit: !remark,
     }));
   };
 
-  /** Returns the bare objections that follow a message, or that follow each other after it. */
-  const bareRepliesTo = ({ session, source }: Occurrence): FollowUp[] => {
+  const remarksAfter = ({ session, source }: Occurrence): Remark[] => {
     const remarks = bySession.get(session) ?? [];
     const start = remarks.findIndex((remark) => remark.source === source);
-    const replies: FollowUp[] = [];
+    return start < 0 ? [] : remarks.slice(start + 1);
+  };
+
+  /** Returns the bare objections that follow a message, or that follow each other after it. */
+  const bareRepliesTo = (occurrence: Occurrence): Remark[] => {
+    const replies: Remark[] = [];
     let distance = 0;
-    for (const remark of start < 0 ? [] : remarks.slice(start + 1)) {
+    for (const remark of remarksAfter(occurrence)) {
       if (++distance > MAX_REPLY_DISTANCE) break;
       if (!isBareObjection(remark)) continue;
-      replies.push({ ...remark, answer: answerTo(messagesOf(session), remark.index)?.text });
+      replies.push(remark);
       distance = 0;
     }
     return replies.slice(-MAX_BARE_REPLIES);
@@ -194,7 +156,25 @@ export function followUpFinder(
     const onSubject = [...inSameSession(candidate), ...inOtherSessions(candidate)];
     const last = onSubject.filter(({ isCommit }) => !isCommit).sort((a, b) => b.at - a.at);
     const replies = [candidate.remark, ...last.slice(0, 1)].flatMap(bareRepliesTo);
-    return [...new Map([...onSubject, ...replies].map((one) => [one.source, one])).values()]
+    const nearby = [
+      ...replies,
+      ...possibleChangesOfMind(candidate, remarksAfter(candidate.remark)),
+    ];
+    const quoted = new Set([candidate.remark, ...onSubject, ...nearby].map(({ source }) => source));
+    const byPosition = nearby.map((remark): FollowUp => {
+      const previous = bySession.get(remark.session)?.findLast(({ index }) => index < remark.index);
+      return {
+        ...remark,
+        answer: replies.includes(remark)
+          ? answerTo(messagesOf(remark.session), remark.index)?.text
+          : undefined,
+        interposed: previous && !quoted.has(previous.source) ? previous.text : undefined,
+      };
+    });
+    const isReply = ({ source }: Occurrence): boolean =>
+      replies.some((reply) => reply.source === source);
+    const followUps = [...byPosition, ...onSubject.filter((followUp) => !isReply(followUp))];
+    return [...new Map(followUps.map((followUp) => [followUp.source, followUp])).values()]
       .sort((a, b) => a.at - b.at);
   };
 }

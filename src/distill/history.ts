@@ -37,6 +37,8 @@ export interface Remark extends Occurrence {
   via?: Via;
   /** The agent's question that the message answers. */
   question?: string;
+  /** The first words of the agent's answer. */
+  answerOpening?: string;
   opensSession: boolean;
   /** Set for a plan, a specification or a saved prompt, which the user did not type just then. */
   isDocument: boolean;
@@ -59,6 +61,7 @@ export interface History {
 }
 
 const MAX_TYPED_CHARS = 2000;
+const ANSWER_OPENING_CHARS = 160;
 /** A message of this size that recurs with only its numbers changed is a saved prompt. */
 const MIN_TEMPLATE_CHARS = 300;
 const MIN_TEMPLATE_LINES = 3;
@@ -175,6 +178,7 @@ export async function readHistory(context: Context, project: Project): Promise<H
           sentences: ownSentences(prose, written),
           via: entry.via,
           question: entry.question,
+          answerOpening: answerTo(messages, index)?.text.slice(0, ANSWER_OPENING_CHARS),
           opensSession: index === firstRemark,
           isDocument: prose.length > MAX_TYPED_CHARS || PLAN_OPENING.test(words),
         };

@@ -36,13 +36,22 @@ async function missingFiles(
   top: string,
   files: string[],
 ): Promise<string[]> {
-  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  const listing = files.length > 0 ? await tryGit(env, args, options) : undefined;
-  if (!listing?.ok) return [];
-  const paths = `\0${listing.text}`.toLowerCase().replaceAll("\0", "\0/");
-  return files.filter((file) =>
+  if (files.length === 0) return [];
+  const list = (...flags: string[]) =>
+    tryGit(env, ["ls-files", "-z", "--others", "--exclude-standard", ...flags], options);
+  const listings = [await list("--cached"), await list("--ignored", "--directory")];
+  if (!listings.every((listing) => listing?.ok)) return [];
+  const paths = `\0${listings.map((listing) => listing?.text).join("")}`.toLowerCase()
+    .replaceAll("\0", "\0/");
+  const absent = files.filter((file) =>
     !paths.includes(`/${file.toLowerCase()}\0`) && !exists(`${top}/${file}`)
   );
+  if (absent.length === 0) return [];
+  // A file that git ignores is not expected in a checkout. A bare name may stand for a path in a rule.
+  const ignored = await tryGit(env, ["check-ignore", "--", ...absent], options);
+  const rules = await tryGit(env, ["grep", "-h", "-e", ".", "--", "*.gitignore"], options);
+  const lines = `${ignored?.text}\n${rules?.text}`.split(/\r?\n/);
+  return absent.filter((file) => !lines.some((line) => `/${line}`.endsWith(`/${file}`)));
 }
 
 async function missingIdentifiers(

@@ -1,12 +1,15 @@
 /** Finds the requests that the user made in several sessions, in whatever words. */
+import { takesBack } from "../provenance/later_words.ts";
 import { groupByKeys } from "../system/collections.ts";
 import { classifyMessage } from "../text/messages/classify.ts";
 import type { Remark } from "./history.ts";
+import { SHORT_MESSAGE_CHARS } from "./later_statements.ts";
+import { CLAUSE_BREAK, differ, type Stance, stanceOf, withoutReminder } from "./stance.ts";
 import {
   asksForInformation,
   distinctiveTerms,
-  isNegative,
   isProhibition,
+  opensWithQuestionWord,
   soundsLikeRule,
   totalWeight,
   type WeightedTerms,
@@ -17,15 +20,21 @@ import {
 export const MIN_SESSIONS_OF_REPEAT = 3;
 
 /** A sentence of the user, or a clause of the sentence, that may be a request. */
-export interface Request {
+export interface Request extends Stance {
   remark: Remark;
   /** Identifies the sentence: the message's id, `#`, and the sentence's position. */
   key: string;
   sentence: string;
-  terms: WeightedTerms;
-  /** Whether the sentence has a negation, and whether the request opens with one. */
-  isNegative: boolean;
+  /** The terms, and which of them are rejected. Requests with the same wording are the same. */
+  wording: string;
   forbids: boolean;
+  takesBack: boolean;
+  /** Unset if the grammar leaves a doubt, as in a question. Such words count only if they recur. */
+  isClear: boolean;
+  /** Whether the request is the task with which a session began. */
+  isFirstTask: boolean;
+  /** Whether the request has few terms, and is in a short message or ends a longer message. */
+  isBrief: boolean;
 }
 
 export interface RepeatedRequest {
@@ -40,31 +49,41 @@ export interface RepeatedRequest {
   purity: number;
 }
 
-const MIN_PURITY = 0.35;
-const CLAUSE_BREAK = /[,;:]\s|\s[-–—]\s|\s(?:and|then|but|also)\s|[，。；、]/i;
-/**
- * Matches a clause that is no imperative: it opens with a subject or a conjunction, as in "I just
- * merged it" and "when the job runs", or has a verb that describes, as in "CI is red".
- */
-const REPORT =
-  /^(?:(?:i|we|you|it|this|that|these|those|there|here|they|the|an?|my|our|seems|looks|still|when|if|since|because|as|which|in|for|on|at|to|with|from|instead|like|found|got|\w+ing|\w{2,}[^e\W]ed)\b|(?:\S+ ){1,3}(?:is|are|was|were|has|does|did|fail(?:s|ed)|works)(?:n['’]?t)?\b)/i;
+/** One shared word is more often a mere topic than several are. */
+const MIN_PURITY = { severalWords: 0.35, oneWord: 0.6 };
+/** Matches an opening that is seldom an imperative's: "I just merged it", "when the job runs". */
+const REPORT_OPENING =
+  /^(?:i|we|you|it|this|that|these|those|there|here|they|the|an?|my|our|seems|looks|still|when|if|since|because|as|which|in|for|on|at|to|with|from|instead|like|found|got|\w*[aeiouy]\w*ing|(?!embed)\w{2,}[^e\W]ed)\b/i;
+/** Matches a clause with a verb that describes, as in "CI is red" and "I attached the logs". */
+const DESCRIPTION =
+  /^(?:\S+ ){1,3}(?:is|are|was|were|has|does|did|fail(?:s|ed)|works)(?:n['’]?t)?\b|^(?:i|we)(?:['’]ve| have| just)* \w+[^e\W]ed\b/i;
 const WISH =
-  /\b(?:should|must|needs?|ha(?:s|ve) to|want|prefer|please|belongs?|forgot|(?:i|we)['’]d (?:like|rather)|(?:can|could|would) (?:you|we)|you can|make sure|feel free|be sure)\b/i;
+  /\b(?:should|must|needs?|ha(?:s|ve) to|want|prefer|please|belongs?|forgot|(?:i|we)['’]d (?:like|rather)|(?:can|could|would) (?:you|we)|you (?:can|could|mind)|make sure|feel free|be sure)\b/i;
 /** Matches a line of a log, of a stack trace or of code, and a call of a command or skill. */
 const NOT_PROSE =
-  /^(?:[/$>#|@<[{(]|\d{2,4}[-:/]\d|at \S+ \(|\S+:\d+|npm (?:notice|http)|(?:npm )?(?:\w*error|err!|warn(?:ing)?|fatal|fail(?:ed)?|info|traceback)\b[:\s])|\w(?:Error|Exception):|[;:{}]$|^[+=]|: \S*[/\d]\S*$/i;
+  /^(?:[/$>#|@<[{(]|\d{2,4}[-:/]\d|at \S+ \(|\S+:\d+|npm (?:notice|http)|(?:npm )?(?:\w*error|err!|warn(?:ing)?|fatal|fail(?:ed)?|info|traceback)\b[:\s])|\w(?:Error|Exception):|[;:{}]$|^[+=]/i;
+/** Matches a line such as "Folder: /srv/app", which is data if it is one line of several. */
+const LABELLED_VALUE = /: \S*[/\d]\S*$/;
 
 const MAX_REQUEST_TERMS = 20;
+/** A request may share one telling word with others if it has no more terms than this. */
+const MAX_BRIEF_TERMS = { all: 4, distinctive: 2 };
 /** Only this many of the latest uses of a term are compared, which bounds the time. */
 const MAX_USES_COMPARED = 300;
 
-function mayBeRequest(text: string): boolean {
+/** Whether the words ask for anything. "Continue", "yes" and "commit and push" have no terms. */
+function hasSubstance(text: string): boolean {
   const opening = withoutPoliteOpening(text.trim());
-  const isWish = WISH.test(opening) || soundsLikeRule(opening);
-  if (NOT_PROSE.test(opening) || (REPORT.test(opening) && !isWish)) return false;
-  // "Continue", "yes" and "commit and push" have no terms.
   const { terms, resumes } = classifyMessage(opening);
-  return terms.length > 0 && resumes !== "plainly" && /\s|[^ -~]/.test(opening);
+  return !NOT_PROSE.test(opening) && resumes !== "plainly" && /\s|[^ -~]/.test(opening) &&
+    (terms.length > 0 || /^(?:don['’]?t|do not|never) /i.test(opening));
+}
+
+function isClearRequest(text: string): boolean {
+  const opening = withoutPoliteOpening(text.trim());
+  return hasSubstance(text) && !asksForInformation(opening) &&
+    (WISH.test(opening) || soundsLikeRule(opening) ||
+      !(REPORT_OPENING.test(opening) || DESCRIPTION.test(opening)));
 }
 
 function requestsIn(remark: Remark): Request[] {
@@ -74,17 +93,37 @@ function requestsIn(remark: Remark): Request[] {
   // An answer to a question with options is in the agent's words.
   if (remark.question) return [];
   return remark.sentences.flatMap((sentence, position) => {
-    if (asksForInformation(sentence) || NOT_PROSE.test(sentence)) return [];
-    const key = `${remark.source}#${position}`;
-    const clauses = sentence.split(CLAUSE_BREAK).filter(mayBeRequest);
+    const isData = NOT_PROSE.test(sentence) ||
+      (remark.text.includes("\n") && LABELLED_VALUE.test(sentence));
+    if (isData || opensWithQuestionWord(sentence)) return [];
+    const isQuestion = asksForInformation(sentence);
+    const clauses = (isQuestion ? sentence : sentence.replace(/[?？]$/, "")).split(CLAUSE_BREAK);
+    const hasClearClause = !isQuestion && clauses.some(isClearRequest);
     // "Before you commit, run the tests" is compared both whole and by its clauses.
-    return [...new Set(clauses.length > 0 ? [sentence, ...clauses] : [])].flatMap((text) => {
-      const terms = wholeWordTerms(text);
+    return [...new Set([sentence, ...clauses])].flatMap((text) => {
+      const isClear = hasClearClause && (text === sentence || isClearRequest(text));
+      const isOwnClause = text === sentence || isClearRequest(text) || /[?？]$/.test(text);
+      if (!isClear && !(isOwnClause && hasSubstance(text) && !DESCRIPTION.test(text))) return [];
+      const stance = stanceOf(text);
+      const { terms, rejected } = stance;
       const forbids = isProhibition(text);
-      const request = { remark, key, sentence, terms, forbids, isNegative: isNegative(sentence) };
-      // "No emojis" needs only one term.
-      const minTerms = forbids && distinctiveTerms(terms).length > 0 ? 1 : 2;
-      return terms.size >= minTerms && terms.size <= MAX_REQUEST_TERMS ? request : [];
+      // "Be concise" and "don't push" need only one term.
+      const minTerms = forbids || distinctiveTerms(terms).length > 0 ? 1 : 2;
+      if (terms.size < minTerms || terms.size > MAX_REQUEST_TERMS) return [];
+      return {
+        ...stance,
+        remark,
+        key: `${remark.source}#${position}`,
+        sentence,
+        wording: [...terms.keys()].sort().map((term) => rejected.has(term) ? `-${term}` : term)
+          .join(),
+        forbids,
+        takesBack: takesBack(withoutReminder(text)),
+        isClear,
+        isBrief: terms.size <= MAX_BRIEF_TERMS.all &&
+          (remark.text.length <= SHORT_MESSAGE_CHARS || position === remark.sentences.length - 1),
+        isFirstTask: remark.opensSession && position === 0 && sentence.startsWith(text),
+      };
     });
   });
 }
@@ -103,13 +142,29 @@ function areAlike(a: Request, b: Request): boolean {
 export const countSessions = (requests: Pick<Request, "remark">[]): number =>
   new Set(requests.map(({ remark }) => remark.conversation)).size;
 
-/** Leaves out the last requests if they say the opposite of most: those are a change of mind. */
-function withoutReversal(requests: Request[]): Request[] {
-  const negatives = requests.filter(({ isNegative }) => isNegative).length;
-  const isMostlyNegative = negatives > requests.length / 2;
-  const last = requests.findLastIndex(({ isNegative }) => isNegative === isMostlyNegative);
-  const agreeing = requests.slice(0, last + 1);
-  return countSessions(agreeing) >= MIN_SESSIONS_OF_REPEAT ? agreeing : requests;
+/**
+ * Whether a brief request has the one telling word of `centre`, as "put a line in the changelog"
+ * has for "update the changelog". A first task with a second telling word is a task of its own.
+ */
+function hasOnlyWordOf(centre: Request, other: Request): boolean {
+  const [word = "", second] = distinctiveTerms(centre.terms);
+  const limit = other.isFirstTask ? 1 : MAX_BRIEF_TERMS.distinctive;
+  return !second && other.terms.has(word) && centre.takesBack === other.takesBack &&
+    centre.isBrief && other.isBrief &&
+    distinctiveTerms(other.terms).length <= limit;
+}
+
+/**
+ * Leaves out the last request if it swaps a telling word of a wording that all the others share.
+ * "Deploy to production" after three times "deploy to staging" may be a change of mind.
+ */
+function withoutLateSwap(requests: Request[]): Request[] {
+  const [first, last, earlier] = [requests[0], requests.at(-1), requests.slice(0, -1)];
+  const lacksWordOf = (a: Request, b: Request): boolean =>
+    distinctiveTerms(b.terms).some((term) => !a.terms.has(term));
+  const isSwap = first && last && lacksWordOf(first, last) && lacksWordOf(last, first) &&
+    earlier.every(({ wording }) => wording === first.wording);
+  return isSwap && countSessions(earlier) >= MIN_SESSIONS_OF_REPEAT ? earlier : requests;
 }
 
 /** Returns the terms that most of the requests have. */
@@ -141,38 +196,65 @@ function mentionCounter(remarks: Remark[]): (terms: string[]) => number {
  * Each request gathers those that are like it, and the largest gatherings take their sentences
  * first. Likeness is not passed on from member to member, which would join all talk on one topic. For
  * the same reason a group is dropped if its common terms mostly occur in other sentences.
+ * Requests that `differ` are never gathered, so a change of mind does not add to the count.
  */
 export function repeatedRequests(remarks: Remark[]): RepeatedRequest[] {
   const sessionsNaming = mentionCounter(remarks);
-  const requests = remarks.flatMap(requestsIn);
+  const wordings = [...Map.groupBy(remarks.flatMap(requestsIn), ({ wording }) => wording).values()]
+    .map((same) =>
+      countSessions(same) >= MIN_SESSIONS_OF_REPEAT ? same : same.filter(({ isClear }) => isClear)
+    ).filter(({ length }) => length > 0);
+  const requests = wordings.flat().sort((a, b) => a.remark.at - b.remark.at);
   const uses = groupByKeys(requests, ({ terms }) => [...terms.keys()]);
-  const byWording = Map.groupBy(requests, ({ terms }) => [...terms.keys()].sort().join());
-  const gatherings = [...byWording.values()].flatMap((sameWording) => {
-    const centre = sameWording[0] as Request;
+  const gatherings = wordings.flatMap((sameWording) => {
+    const centre = sameWording.find(({ isBrief }) => isBrief) ?? sameWording[0] as Request;
     const sharedTerms = new Map<Request, number>();
     for (const term of centre.terms.keys()) {
       for (const other of uses.get(term)?.slice(-MAX_USES_COMPARED) ?? []) {
         sharedTerms.set(other, (sharedTerms.get(other) ?? 0) + 1);
       }
     }
-    const members = new Set(sameWording);
+    const [alike, byOneWord] = [new Set(sameWording), new Set<Request>()];
+    const hasOneWord = distinctiveTerms(centre.terms).length === 1;
     for (const [other, shared] of sharedTerms) {
-      if ((shared >= 2 || centre.forbids) && areAlike(centre, other)) members.add(other);
+      const isAlike = (shared >= 2 || centre.forbids) && areAlike(centre, other);
+      if (!(isAlike || (hasOneWord && hasOnlyWordOf(centre, other))) || differ(centre, other)) {
+        continue;
+      }
+      (isAlike ? alike : byOneWord).add(other);
     }
-    const sessions = countSessions([...members]);
-    return sessions >= MIN_SESSIONS_OF_REPEAT ? { members: [...members], sessions } : [];
+    return [
+      {
+        members: [...alike],
+        minPurity: centre.terms.size > 1 || centre.forbids
+          ? MIN_PURITY.severalWords
+          : MIN_PURITY.oneWord,
+      },
+      ...byOneWord.size > 0
+        ? [{
+          members: [...byOneWord, ...alike],
+          minPurity: MIN_PURITY.oneWord,
+          word: distinctiveTerms(centre.terms),
+        }]
+        : [],
+    ].map((gathering) => ({ ...gathering, sessions: countSessions(gathering.members) }))
+      .filter(({ sessions }) => sessions >= MIN_SESSIONS_OF_REPEAT);
   });
   const taken = new Set<string>();
-  return gatherings.sort((a, b) => b.sessions - a.sessions).flatMap(({ members }) => {
-    const free = new Map(members.filter(({ key }) => !taken.has(key)).map((one) => [one.key, one]));
-    const group = withoutReversal([...free.values()].sort((a, b) => a.remark.at - b.remark.at));
-    // What is left of a gathering that was mostly taken is the same request again.
-    const isLeftover = free.size <= new Set(members.map(({ key }) => key)).size / 2;
-    if (isLeftover || countSessions(group) < MIN_SESSIONS_OF_REPEAT) return [];
-    const terms = commonTerms(group);
-    const purity = Math.min(1, countSessions(group) / sessionsNaming([...terms.keys()]));
-    if (purity < MIN_PURITY) return [];
-    for (const { key } of group) taken.add(key);
-    return { requests: group, terms, purity };
-  });
+  return gatherings.sort((a, b) => b.sessions - a.sessions).flatMap(
+    ({ members, minPurity, word }) => {
+      const free = new Map(
+        members.filter(({ key }) => !taken.has(key)).map((one) => [one.key, one]),
+      );
+      const group = withoutLateSwap([...free.values()].sort((a, b) => a.remark.at - b.remark.at));
+      // What is left of a gathering that was mostly taken is the same request again.
+      const isLeftover = free.size <= new Set(members.map(({ key }) => key)).size / 2;
+      if (isLeftover || countSessions(group) < MIN_SESSIONS_OF_REPEAT) return [];
+      const terms = commonTerms(group);
+      const purity = Math.min(1, countSessions(group) / sessionsNaming(word ?? [...terms.keys()]));
+      if (purity < minPurity) return [];
+      for (const { key } of group) taken.add(key);
+      return { requests: group, terms, purity };
+    },
+  );
 }

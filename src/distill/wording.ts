@@ -1,6 +1,7 @@
 /** Reads the wording of the user's sentences: their subject, and whether they state a wish. */
 import { isEverydayTerm, termsIn } from "../provenance/message_subject.ts";
 import { termsOf } from "../search/terms.ts";
+import type { RecordSummary } from "../vault/records/record.ts";
 
 /** Wording that suggests a permanent rule, in several languages. */
 const RULE_WORDING = new RegExp(
@@ -27,21 +28,26 @@ const POLITE_OPENING =
 
 export const withoutPoliteOpening = (text: string): string => text.replace(POLITE_OPENING, "");
 
-/** Whether a sentence asks for information. "Can you add a test?" asks for work. */
+/** Whether a sentence opens with a question word. "Why not add a test?" makes a suggestion. */
+export const opensWithQuestionWord = (sentence: string): boolean =>
+  /^(?:why(?! not| don['’]?t)|what|how|where|which|who)\b/i.test(withoutPoliteOpening(sentence));
+
+const ASKS_FOR_WORK =
+  /^(?:(?:can|could|would|will) we|why (?:not|don['’]?t))\b|(?<!\b(?:why|what|how|where) )\b(?:(?:can|could|would|will) you|you (?:mind|could)|please)\b/i;
+
+/** Whether a sentence asks for information. "Before that, can you add a test?" asks for work. */
 export function asksForInformation(sentence: string): boolean {
+  if (opensWithQuestionWord(sentence)) return true;
   const opening = withoutPoliteOpening(sentence);
-  if (/^(?:(?:can|could|would|will) (?:you|we)|why (?:not|don['’]?t))\b/i.test(opening)) {
-    return false;
-  }
-  return /[?？]\s*$/.test(opening) ||
-    /^(?:why|what|how|where|which|who|is|are|was|does|did|do (?:we|you|i))\b/i.test(opening);
+  return !ASKS_FOR_WORK.test(opening) &&
+    /[?？]\s*$|^(?:is|are|was|does|did|do (?:we|you|i))\b/i.test(opening);
 }
 
 export const isNegative = (text: string): boolean =>
   /\b(?:no|not|never|stop|avoid|without|instead|dont)\b|n['’]t\b/i.test(text);
 
 export const isProhibition = (text: string): boolean =>
-  /^(?:no (?!need)|(?:don['’]?t|do not|never|stop|avoid) )/i.test(
+  /^(?:no (?!need)|(?:don['’]?t|do not|never|stop|avoid) (?!forget))/i.test(
     withoutPoliteOpening(text.trim()),
   );
 
@@ -62,17 +68,21 @@ const withoutAddresses = (text: string): string =>
   text.replace(/https?:\/\/\S+|(?<=\])\([^\s)]*\)/g, "")
     .replace(/(?<!\S)\S*\/(?=[\w-]+\.\w)/g, "").replace(/(?<=\w)\.[a-z]{2,4}\b/g, "");
 
+/** Matches a number, and the grammar of Japanese and single characters of Chinese words. */
+const NO_SUBJECT = /^(?:\d+|[\u30a0-\u9fff]|.?[\u3040-\u309f].?)$/;
+
 /** Returns a text's terms. A tool and its verb give one term: "linter" and "lint". */
 export function subjectTerms(text: string): WeightedTerms {
   const filler = fillerTerms ??= new Set(termsOf(FILLER));
   return new Map(
-    termsIn(withoutAddresses(text)).filter((term) => !filler.has(term) && !/^\d+$/.test(term)).map((
-      term,
-    ) =>
-      isEverydayTerm(term)
-        ? [term, EVERYDAY_WEIGHT]
-        : [term.replace(/(?<=\w{3})(\w)\1?er$/, "$1"), 1]
-    ),
+    termsIn(withoutAddresses(text)).filter((term) => !filler.has(term) && !NO_SUBJECT.test(term))
+      .map((
+        term,
+      ) =>
+        isEverydayTerm(term)
+          ? [term, EVERYDAY_WEIGHT]
+          : [term.replace(/(?<=\w{3})(\w)\1?er$/, "$1"), 1]
+      ),
   );
 }
 
@@ -82,6 +92,9 @@ export function subjectTerms(text: string): WeightedTerms {
  */
 export const wholeWordTerms = (text: string): WeightedTerms =>
   subjectTerms(withoutAddresses(text).replace(/(?<=\w)[-_:/](?=\w)/g, "").toLowerCase());
+
+export const recordTerms = ({ title, wording = "" }: RecordSummary): WeightedTerms =>
+  subjectTerms(`${title} ${wording}`);
 
 export function totalWeight(terms: WeightedTerms, within: WeightedTerms = terms): number {
   let total = 0;

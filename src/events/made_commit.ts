@@ -26,6 +26,8 @@ interface CommitAttempt {
   /** The first line of the message, if the line holds that text. */
   subject?: string;
   endsLine: boolean;
+  /** Whether a commit would have left git's confirmation in the output. */
+  confirms: boolean;
 }
 
 const GIT_TIMEOUT_MS = 300;
@@ -35,6 +37,12 @@ const SETTING_FLAG = /^(?:-c|--config(?:-\w+)?|--namespace|--color|--at-op(?:era
 /** The flags with which `commit` only prints. */
 const DRY_RUN_FLAG = /^(?:--dry-run|--short|--porcelain|--long|--help|-h)$/;
 const MESSAGE_FLAG = /^(?:-[a-z]*?m|--message=?)/;
+const QUIET_FLAG = /^(?:-[a-z]*q|--quiet$)/;
+/** Matches a pipe or a redirection, other than `||` and `2>&1`. */
+const DIVERTS_OUTPUT = /(?<!\|)\|(?!\|)|>(?!&)/;
+/** A host may have cut the confirmation out of a longer output. */
+const MAX_WHOLE_OUTPUT_CHARS = 4000;
+const STILL_STAGED = /^Changes to be committed:/m;
 /** What git and jj print after a commit. */
 const CONFIRMATION = /^\[[^\n]{1,300} [0-9a-f]{4,64}\] |^Working copy +(?:\(@\) )?now at: /m;
 const NOTHING_TO_COMMIT = /^(?:nothing (?:added )?to commit|no changes added to commit)/m;
@@ -70,7 +78,9 @@ function commitAttemptsIn(env: Environment, line: string, start: string): Commit
     const isCommit = args[0] === "commit" || (program === "jj" && args[0] === "ci");
     if (!isCommit || args.some((word) => DRY_RUN_FLAG.test(word))) continue;
     const endsLine = invocation === invocations.at(-1);
-    attempts.push({ folder, subject: literalSubject(args), endsLine });
+    const confirms = program === "git" && !args.some((word) => QUIET_FLAG.test(word)) &&
+      !DIVERTS_OUTPUT.test(line);
+    attempts.push({ folder, subject: literalSubject(args), endsLine, confirms });
   }
   return attempts;
 }
@@ -122,13 +132,17 @@ export async function madeCommit(
   const start = folders.reduce<string>((from, to) => resolvePath(from, to ?? "."), checkout.top);
   const output = result?.output ?? "";
   const endsInFailure = result?.outcome === "failed" || NOTHING_TO_COMMIT.test(output);
-  for (const { folder, subject, endsLine } of commitAttemptsIn(env, command, start)) {
+  for (const { folder, subject, endsLine, confirms } of commitAttemptsIn(env, command, start)) {
     const target = folder ? findCheckout(env, folder) : undefined;
     const isInProject = target &&
       (target.main === checkout.main || isWithin(target.top, checkout.top));
     if (isInProject && CONFIRMATION.test(output)) return true;
     // In another repository, only the subject could show that the folder was misjudged.
     if ((endsLine && endsInFailure) || (target && !isInProject && !subject)) continue;
+    // Without a subject any new commit would do, so the output must not speak against this commit.
+    const isUnconfirmed = confirms && output !== "" && output.length <= MAX_WHOLE_OUTPUT_CHARS &&
+      !CONFIRMATION.test(output);
+    if (!subject && (isUnconfirmed || STILL_STAGED.test(output))) continue;
     if (await hasNewCommit(context, isInProject ? target : checkout, subject, since)) return true;
   }
   return false;

@@ -1,6 +1,7 @@
 /**
  * Earlier releases' `distill --done` retired whole sessions. For each session they stored the file's
- * size and the time of the last entry. What those marks cover stays retired.
+ * size and the time of the last entry. What those marks cover stays retired, except for the kinds of
+ * candidate that those releases never showed.
  */
 import { statePath } from "../home/state.ts";
 import type { Environment } from "../system/environment.ts";

@@ -36,6 +36,10 @@ export const takesBack = (text: string): boolean => TAKES_BACK.test(text.slice(0
 /** Matches words with which an agent reports that it took something back. */
 const TOOK_BACK = /\b(?:replaced|reverted|removed|dropped|switched|rolled back|undid|undone)\b/i;
 
+/** Returns the sentences in which the opening of an answer reports something as taken back. */
+export const reportedRemovals = (answer: string): string[] =>
+  sentencesOf(answer.slice(0, 400)).filter((text) => TOOK_BACK.test(text));
+
 const MIN_SCORE = 0.75;
 /** A message with less than this share of the query's weight counts half, unless it objects. */
 const MIN_QUERY_SHARE = 0.4;
@@ -94,9 +98,7 @@ function objectionsIn(prose: string): Statement[] {
 
 function answerIn(exchange: SessionMessage[]): Answer {
   const message = exchange.findLast(({ entry }) => entry.type === "agent");
-  const reports = sentencesOf(message?.text.slice(0, 400) ?? "").filter((text) =>
-    TOOK_BACK.test(text)
-  );
+  const reports = reportedRemovals(message?.text ?? "");
   return {
     message,
     terms: new Set(termsIn(message?.text)),
