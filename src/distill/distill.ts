@@ -35,7 +35,8 @@ Save what will still hold in a month with carryover's remember: five records at 
 fine. Use preference for how the user wants work done, decision for a choice and its reason, trap \
 for a failure that still recurs. Skip one-off tasks, details of code, and what a record says already. \
 The last word counts: skip what a "later" line takes back, and check that a file or command still \
-exists. Say no more than the user did, and give the [id] as source (--source); get with an id shows \
+exists. Supersede a record that the user has since reversed. \
+Say no more than the user did, and give the [id] as source (--source); get with an id shows \
 the conversation. Then, to retire these candidates, run: ${
     pasteableCommand(["distill", "--done"], project)
   }`;
@@ -43,12 +44,14 @@ the conversation. Then, to retire these candidates, run: ${
 /** Each section's heading, and its share of the bytes as long as the others have candidates too. */
 const SECTIONS: Record<Candidate["kind"], [heading: string, share: number]> = {
   repeated: ["## Asked for in three or more sessions", 0.35],
-  change: ["## Said since a record was saved: if the record no longer holds, supersede it", 0.15],
+  change: ["## Said since a record was saved", 0.15],
   rule: ["## Possible rules and corrections, in the user's words", 0.4],
   decision: ["## Decisions", 0.17],
   failure: ["## Failures that recur", 0.08],
 };
 const KINDS = Object.keys(SECTIONS) as Candidate["kind"][];
+/** A project with many records has many possible changes, which must not crowd out the rest. */
+const KINDS_FOR_BYTES_LEFT = [...KINDS.filter((kind) => kind !== "change"), "change" as const];
 const RECORDS_HEADING = "## Records that exist";
 const RECORDS_SHARE = 0.15;
 /** The share of a candidate's terms that a record must have to be named beside the candidate. */
@@ -143,7 +146,7 @@ function fitCandidates(
   const started = new Set<string>();
   let remaining = bytes;
   for (const isWithinShare of [true, false]) {
-    for (const kind of KINDS) {
+    for (const kind of isWithinShare ? KINDS : KINDS_FOR_BYTES_LEFT) {
       const [heading, share] = SECTIONS[kind];
       const floor = isWithinShare ? Math.max(0, remaining - share * bytes) : 0;
       for (const candidate of queues.get(kind)?.filter((other) => !shown.has(other)) ?? []) {

@@ -71,7 +71,11 @@ function possibleChangesOfMind({ kind, text }: WordsCandidate, following: Remark
     CHANGE_OF_MIND.test(text) ||
     FOREIGN_NEGATION.test(text.split(/[,.，。]/)[0]?.slice(0, 16) ?? "")
   );
-  return [...nearest.flatMap((remark) => remark ?? []), ...changes.slice(-2)].filter(
+  // One rule after another is a list, and each is a candidate of its own.
+  const unlisted = nearest.flatMap((remark) =>
+    remark && !(kind === "rule" && soundsLikeRule(remark.text)) ? remark : []
+  );
+  return [...unlisted, ...changes.slice(-2)].filter(
     isShortStatement,
   );
 }
@@ -153,7 +157,10 @@ export function followUpFinder(
   };
 
   return (candidate) => {
-    const onSubject = [...inSameSession(candidate), ...inOtherSessions(candidate)];
+    // The latest words on a record's subject are a candidate of their own.
+    const onSubject = candidate.kind === "change"
+      ? []
+      : [...inSameSession(candidate), ...inOtherSessions(candidate)];
     const last = onSubject.filter(({ isCommit }) => !isCommit).sort((a, b) => b.at - a.at);
     const replies = [candidate.remark, ...last.slice(0, 1)].flatMap(bareRepliesTo);
     const nearby = [

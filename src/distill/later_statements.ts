@@ -4,7 +4,7 @@ import { FOCUSED_TERMS } from "../provenance/message_subject.ts";
 import { sum } from "../search/query.ts";
 import { groupByKeys } from "../system/collections.ts";
 import type { History, Occurrence, Remark } from "./history.ts";
-import { namingWords, withoutReminder } from "./stance.ts";
+import { namingWords, withdraws, withoutReminder } from "./stance.ts";
 import {
   asksForInformation,
   distinctiveTerms,
@@ -74,7 +74,7 @@ function sentenceStatements(remark: Remark): Statement[] {
 function answerStatement(remark: Remark): Statement[] {
   const { text, answerOpening = "" } = remark;
   if (text.length > SHORT_MESSAGE_CHARS || asksForInformation(text)) return [];
-  const answer = reportedRemovals(answerOpening)[0] ?? (takesBack(text) ? answerOpening : "");
+  const answer = reportedRemovals(answerOpening)[0] ?? (withdraws(text) ? answerOpening : "");
   const terms = subjectTerms(answer);
   return answer
     ? [{ occurrence: remark, remark, sentence: text, text, terms, objects: true, answer }]
@@ -138,9 +138,9 @@ export function laterStatementFinder(
       const sharesSubject = share >= MIN_SHARE[tone] * (isShort ? 0.5 : 1) &&
         (named.length >= 2 || (isShort && (distinctive.length === 1 || named.some(isRare))));
       const sharesName = !!remark && size <= 2 * FOCUSED_TERMS &&
-        (remark.text.length <= SHORT_MESSAGE_CHARS || takesBack(sentence)) &&
+        (remark.text.length <= SHORT_MESSAGE_CHARS || withdraws(sentence)) &&
         (rareNames.some(has) ||
-          (names.some(has) && size <= MAX_SHORT_TERMS.objection && takesBack(sentence)));
+          (names.some(has) && size <= MAX_SHORT_TERMS.objection && withdraws(sentence)));
       // The user's own words rank above the same message found by its answer.
       const score = share * (answer ? 1 : objects ? 2 : 1);
       return sharesSubject || sharesName

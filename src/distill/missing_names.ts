@@ -49,7 +49,11 @@ async function missingFiles(
   if (absent.length === 0) return [];
   // A file that git ignores is not expected in a checkout. A bare name may stand for a path in a rule.
   const ignored = await tryGit(env, ["check-ignore", "--", ...absent], options);
-  const rules = await tryGit(env, ["grep", "-h", "-e", ".", "--", "*.gitignore"], options);
+  const rules = await tryGit(
+    env,
+    ["grep", "--untracked", "-h", "-e", ".", "--", "*.gitignore"],
+    options,
+  );
   const lines = `${ignored?.text}\n${rules?.text}`.split(/\r?\n/);
   return absent.filter((file) => !lines.some((line) => `/${line}`.endsWith(`/${file}`)));
 }

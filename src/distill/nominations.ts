@@ -48,8 +48,11 @@ type Verdict = Pick<Nomination, "kind" | "weight"> & {
   rules?: string[];
 };
 
-function judgeAnswer(question: string, text: string): Verdict | undefined {
-  if (soundsLikeRule(text)) return { kind: "decision", weight: 2.5 };
+function judgeAnswer(question: string, text: string, sentences: string[]): Verdict | undefined {
+  if (soundsLikeRule(text)) {
+    const rules = byteLength(text) > 2 * QUOTE_BYTES ? sentences : undefined;
+    return { kind: "decision", weight: 2.5, rules };
+  }
   const { terms } = classifyMessage(text);
   // The agent's options are short. A longer answer is in the user's own words.
   if (terms.length > 5) return { kind: "decision", weight: 1.5 };
@@ -70,14 +73,16 @@ function judgeStatement(
   const { isCorrection } = classifyMessage(withoutPoliteOpening(stated).replace(TASK_TALK, ""));
   const corrects = (isCorrection && (!opensSession || isProhibition(stated))) || via === "refusal";
   // A lasting rule tends to be brief, and to stand without the conversation around it.
-  const isListOfRules = rules.length > statements.length / 2 && rules.length > 2;
-  const specificity = stated.length / (isListOfRules ? rules.length : 1) / MAX_RULE_CHARS +
+  const demands = statements.filter((sentence) =>
+    soundsLikeRule(sentence) || isProhibition(sentence)
+  );
+  const isListOfRules = rules.length > 0 && demands.length > Math.max(2, statements.length / 2);
+  const specificity = stated.length / (isListOfRules ? demands.length : 1) / MAX_RULE_CHARS +
     Number(FOR_THE_MOMENT.test(stated)) +
     0.3 * Number(/\b(?:this|that|these|those|it)\b/i.test(stated));
-  // The quote of a long message is narrowed to the rules.
-  const quoted = rules.length > 0 && byteLength(words) > MAX_WHOLE_MESSAGE_BYTES
-    ? rules
-    : undefined;
+  // The quote of a long message is narrowed to the rules. In a list of rules, every item is one.
+  const isNarrowed = rules.length > 0 && byteLength(words) > MAX_WHOLE_MESSAGE_BYTES;
+  const quoted = !isNarrowed ? undefined : isListOfRules ? statements : rules;
   const as = (kind: Verdict["kind"], weight: number): Verdict | undefined =>
     weight - specificity >= MIN_WEIGHT
       ? { kind, weight: weight - specificity, rules: quoted }
@@ -105,7 +110,7 @@ export function nominate(remark: Remark, sentences: string[]): Nomination[] {
   const { source, question } = remark;
   const words = sentences.length === remark.sentences.length ? remark.text : sentences.join(" ");
   const verdict = question
-    ? judgeAnswer(question, words)
+    ? judgeAnswer(question, words, sentences)
     : judgeStatement(remark, words, sentences);
   if (!verdict) return [];
   const { kind, weight, rules } = verdict;

@@ -1,10 +1,14 @@
 /** Finds the user's words that came after a record was saved, and that may outdate the record. */
-import { takesBack } from "../provenance/later_words.ts";
 import { classifyMessage } from "../text/messages/classify.ts";
 import { isOpen, recordId, type RecordSummary } from "../vault/records/record.ts";
 import type { WordsCandidate } from "./candidates.ts";
-import { type LaterStatement, mostTelling, type Subject } from "./later_statements.ts";
-import { differ, stanceOf, withoutReminder } from "./stance.ts";
+import {
+  type LaterStatement,
+  mostTelling,
+  SHORT_MESSAGE_CHARS,
+  type Subject,
+} from "./later_statements.ts";
+import { differ, namingWords, stanceOf, withdraws } from "./stance.ts";
 import {
   asksForInformation,
   distinctiveTerms,
@@ -16,14 +20,23 @@ import {
 const MOVES_AWAY = /\b(?:migrat(?:e|ing)|mov(?:e|ing)|out|off|away)\b/i;
 
 /** Whether a statement on a record's subject does more than repeat the record, or build on it. */
-function mayOutdate(record: RecordSummary, { sentence, answer, terms }: LaterStatement): boolean {
+function mayOutdate(
+  record: RecordSummary,
+  { sentence, answer, terms, occurrence }: LaterStatement,
+): boolean {
   if (asksForInformation(sentence)) return false;
   if (answer || differ(stanceOf(record.title), stanceOf(sentence))) return true;
-  const words = withoutReminder(sentence);
-  if (!isNegative(record.title) && (takesBack(words) || MOVES_AWAY.test(words))) return true;
+  const isShort = occurrence.text.length <= SHORT_MESSAGE_CHARS;
+  const objects = withdraws(sentence) || (isShort && MOVES_AWAY.test(sentence));
+  if (objects && !isNegative(record.title)) return true;
+  if (!isShort || classifyMessage(sentence).startsTask) return false;
+  // With no such cue, the words must be mostly new, or bring in a new name.
   const known = recordTerms(record);
-  return !classifyMessage(sentence).startsTask &&
-    distinctiveTerms(terms).filter((term) => !known.has(term)).length >= 2;
+  const isNew = (term: string): boolean => !known.has(term);
+  const distinctive = distinctiveTerms(terms);
+  const news = distinctive.filter(isNew).length;
+  return (news >= 2 && distinctive.length - news <= 1) ||
+    distinctiveTerms(subjectTerms(namingWords(sentence))).some(isNew);
 }
 
 /** Returns at most two candidates for each open record: the most telling words, and the latest. */

@@ -143,14 +143,12 @@ export const countSessions = (requests: Pick<Request, "remark">[]): number =>
   new Set(requests.map(({ remark }) => remark.conversation)).size;
 
 /**
- * Whether a brief request has the one telling word of `centre`, as "put a line in the changelog"
- * has for "update the changelog". A first task with a second telling word is a task of its own.
+ * Whether two requests say so little that one shared word makes them the same, as with "update the
+ * changelog" and "put a line in the changelog". A first task with two telling words says more.
  */
-function hasOnlyWordOf(centre: Request, other: Request): boolean {
-  const [word = "", second] = distinctiveTerms(centre.terms);
+function areBothBrief(centre: Request, other: Request): boolean {
   const limit = other.isFirstTask ? 1 : MAX_BRIEF_TERMS.distinctive;
-  return !second && other.terms.has(word) && centre.takesBack === other.takesBack &&
-    centre.isBrief && other.isBrief &&
+  return centre.isBrief && other.isBrief && centre.takesBack === other.takesBack &&
     distinctiveTerms(other.terms).length <= limit;
 }
 
@@ -162,7 +160,8 @@ function withoutLateSwap(requests: Request[]): Request[] {
   const [first, last, earlier] = [requests[0], requests.at(-1), requests.slice(0, -1)];
   const lacksWordOf = (a: Request, b: Request): boolean =>
     distinctiveTerms(b.terms).some((term) => !a.terms.has(term));
-  const isSwap = first && last && lacksWordOf(first, last) && lacksWordOf(last, first) &&
+  const isSwap = first && last && lacksWordOf(first, last) &&
+    (lacksWordOf(last, first) || first.terms.size === last.terms.size) &&
     earlier.every(({ wording }) => wording === first.wording);
   return isSwap && countSessions(earlier) >= MIN_SESSIONS_OF_REPEAT ? earlier : requests;
 }
@@ -187,6 +186,38 @@ function mentionCounter(remarks: Remark[]): (terms: string[]) => number {
     );
 }
 
+interface Gathering {
+  members: Request[];
+  /** Set if the members may have no more in common than this one term. */
+  word?: string;
+}
+
+/**
+ * Returns the requests that are like one wording. A wording with one telling word also has a wider
+ * gathering, of the brief requests with that word.
+ */
+function gatheringsAround(sameWording: Request[], uses: Map<string, Request[]>): Gathering[] {
+  const centre = sameWording.find(({ isBrief }) => isBrief) ?? sameWording[0] as Request;
+  const sharedTerms = new Map<Request, number>();
+  for (const term of centre.terms.keys()) {
+    for (const other of uses.get(term)?.slice(-MAX_USES_COMPARED) ?? []) {
+      sharedTerms.set(other, (sharedTerms.get(other) ?? 0) + 1);
+    }
+  }
+  const [first, second] = distinctiveTerms(centre.terms);
+  const word = second ? undefined : first;
+  const [alike, byWord] = [new Set(sameWording), new Set<Request>()];
+  for (const [other, shared] of sharedTerms) {
+    const isAlike = (shared >= 2 || centre.forbids) && areAlike(centre, other);
+    const sharesWord = word !== undefined && other.terms.has(word) && areBothBrief(centre, other);
+    if ((isAlike || sharesWord) && !differ(centre, other)) (isAlike ? alike : byWord).add(other);
+  }
+  return [
+    { members: [...alike], word: centre.terms.size > 1 || centre.forbids ? undefined : word },
+    ...byWord.size > 0 ? [{ members: [...byWord, ...alike], word }] : [],
+  ];
+}
+
 /**
  * Returns groups of like requests that each span at least three sessions.
  *
@@ -206,43 +237,12 @@ export function repeatedRequests(remarks: Remark[]): RepeatedRequest[] {
     ).filter(({ length }) => length > 0);
   const requests = wordings.flat().sort((a, b) => a.remark.at - b.remark.at);
   const uses = groupByKeys(requests, ({ terms }) => [...terms.keys()]);
-  const gatherings = wordings.flatMap((sameWording) => {
-    const centre = sameWording.find(({ isBrief }) => isBrief) ?? sameWording[0] as Request;
-    const sharedTerms = new Map<Request, number>();
-    for (const term of centre.terms.keys()) {
-      for (const other of uses.get(term)?.slice(-MAX_USES_COMPARED) ?? []) {
-        sharedTerms.set(other, (sharedTerms.get(other) ?? 0) + 1);
-      }
-    }
-    const [alike, byOneWord] = [new Set(sameWording), new Set<Request>()];
-    const hasOneWord = distinctiveTerms(centre.terms).length === 1;
-    for (const [other, shared] of sharedTerms) {
-      const isAlike = (shared >= 2 || centre.forbids) && areAlike(centre, other);
-      if (!(isAlike || (hasOneWord && hasOnlyWordOf(centre, other))) || differ(centre, other)) {
-        continue;
-      }
-      (isAlike ? alike : byOneWord).add(other);
-    }
-    return [
-      {
-        members: [...alike],
-        minPurity: centre.terms.size > 1 || centre.forbids
-          ? MIN_PURITY.severalWords
-          : MIN_PURITY.oneWord,
-      },
-      ...byOneWord.size > 0
-        ? [{
-          members: [...byOneWord, ...alike],
-          minPurity: MIN_PURITY.oneWord,
-          word: distinctiveTerms(centre.terms),
-        }]
-        : [],
-    ].map((gathering) => ({ ...gathering, sessions: countSessions(gathering.members) }))
-      .filter(({ sessions }) => sessions >= MIN_SESSIONS_OF_REPEAT);
-  });
+  const gatherings = wordings.flatMap((sameWording) => gatheringsAround(sameWording, uses))
+    .map((gathering) => ({ ...gathering, sessions: countSessions(gathering.members) }))
+    .filter(({ sessions }) => sessions >= MIN_SESSIONS_OF_REPEAT);
   const taken = new Set<string>();
   return gatherings.sort((a, b) => b.sessions - a.sessions).flatMap(
-    ({ members, minPurity, word }) => {
+    ({ members, word }) => {
       const free = new Map(
         members.filter(({ key }) => !taken.has(key)).map((one) => [one.key, one]),
       );
@@ -251,8 +251,11 @@ export function repeatedRequests(remarks: Remark[]): RepeatedRequest[] {
       const isLeftover = free.size <= new Set(members.map(({ key }) => key)).size / 2;
       if (isLeftover || countSessions(group) < MIN_SESSIONS_OF_REPEAT) return [];
       const terms = commonTerms(group);
-      const purity = Math.min(1, countSessions(group) / sessionsNaming(word ?? [...terms.keys()]));
-      if (purity < minPurity) return [];
+      const purity = Math.min(
+        1,
+        countSessions(group) / sessionsNaming(word ? [word] : [...terms.keys()]),
+      );
+      if (purity < (word ? MIN_PURITY.oneWord : MIN_PURITY.severalWords)) return [];
       for (const { key } of group) taken.add(key);
       return { requests: group, terms, purity };
     },

@@ -1,4 +1,5 @@
 /** Reads what a sentence is for and against, so that opposite requests are told apart. */
+import { takesBack } from "../provenance/later_words.ts";
 import { distinctiveTerms, type WeightedTerms, wholeWordTerms } from "./wording.ts";
 
 export interface Stance {
@@ -22,6 +23,10 @@ const FILE = /[\w-]+\.[a-z]{1,4}\b(?<!\be\.g|\bi\.e)/;
 /** "Don't forget the changelog" asks for the changelog. */
 export const withoutReminder = (text: string): string =>
   text.replace(/\b(?:don['’]?t|do not|never) forget\b/gi, "");
+
+/** Whether a sentence takes something back. "Actually" does so only as the first word. */
+export const withdraws = (text: string): boolean =>
+  takesBack(withoutReminder(text).replace(/(?<=\w )actually\b/gi, ""));
 
 export function stanceOf(sentence: string): Stance {
   const text = withoutReminder(sentence);
@@ -59,7 +64,7 @@ export function differ(a: Stance, b: Stance): boolean {
 }
 
 /**
- * Returns the terms that name what a sentence is about: the object of "use" or "with", and words
+ * Returns the words that name what a sentence is about: the object of "use" or "with", and words
  * that are written like a name, such as "Tailwind" in mid-sentence or `pnpm` in backticks.
  */
 export function namingWords(text: string): string {

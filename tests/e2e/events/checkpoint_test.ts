@@ -47,6 +47,18 @@ for (const host of ["claude", "codex"]) {
   });
 }
 
+posixScenario("someone else's new commit does not pass for a refused commit", async (world) => {
+  const { start } = await committing(world);
+  write(`${world.root}/work/refusing/pre-commit`, "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+  const agent = await start("claude");
+  await world.git(world.cwd, "commit", "--allow-empty", "-m", "By hand");
+  const commit = "git -c core.hooksPath=../refusing commit";
+  for (const rest of ["-C HEAD; git status -s", "-q -C HEAD; git status"]) {
+    assert.equal(await agent.run(`${commit} ${rest}`), "", rest);
+  }
+  includes(await agent.run("git commit -q -C HEAD; git status"), LINE);
+});
+
 posixScenario("a burst of commits, or one just after a save, is let be", async (world) => {
   const { memory, start } = await committing(world);
   await memory.remember("fact", "Saved before the session", "x");

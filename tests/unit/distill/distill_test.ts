@@ -146,18 +146,25 @@ scenario("what an earlier release marked as distilled stays retired", async (wor
   const session = await story.session([TASK, ...rules(2)], { from });
   const { project } = await story.open();
   const marks = { [session]: [100, from + 2000] };
+  for (const days of [6, 7, 8]) {
+    marks[await story.session(["Update the changelog"], daysAgo(days))] = [100, from];
+  }
   write(statePath(story.env, "oldDistillMarks", project.id), JSON.stringify(marks));
-  assert.deepEqual(widgetsIn(await story.text("distill")), ["widget1"]);
+  const text = await story.text("distill");
+  assert.deepEqual(widgetsIn(text), ["widget1"]);
+  includes(candidate(text, "changelog"), "3 sessions");
 });
 
 scenario("a candidate points to a like record, and to names that are gone", async (world) => {
   const story = await storyOf(world);
   write(`${story.cwd}/package.json`, '{"scripts": {"test:unit": ""}}');
+  write(`${story.cwd}/.gitignore`, ".config/local.json\nout/\n*.md\n");
   await story.remember("preference", "Real database in tests", "Do not mock the database");
   await story.session([
     TASK,
     "Never mock the database",
     "Always run `test:env` and `test:unit` from package.json",
+    "Never commit local.json or out/report.md or notes.md",
   ]);
   const text = await story.text("distill");
   includes(
@@ -165,4 +172,122 @@ scenario("a candidate points to a like record, and to names that are gone", asyn
     "may be saved already: preference-real-database-in-tests",
   );
   includes(text, "Not in the repository now: test:env\n");
+});
+
+/** Stores one session for each message, a day apart, each after a task of its own. */
+async function sayInSessions(story, messages) {
+  for (const [index, message] of messages.entries()) {
+    await story.session(
+      [`Add part${index}x`, answer("Done."), message].flat(),
+      daysAgo(50 - index),
+    );
+  }
+}
+
+scenario("a request counts whatever its grammar, language or length", async (world) => {
+  const story = await storyOf(world);
+  const requests = [
+    "Before you commit, could you run the linter?",
+    "Kannst du die Übersetzungen aktualisieren?",
+    "Bump the version, ok?",
+    "When you're done regenerate the client",
+    "Before you finish, run: ./scripts/smoke.sh",
+    "Be concise",
+    "Don't push",
+    "変更履歴を更新してください",
+  ];
+  const reworded = [
+    "Don't forget the changelog",
+    "Put a line in CHANGELOG.md",
+    "changelog too please",
+  ];
+  const others = ["I've attached the logs", "The pipeline is red"];
+  await sayInSessions(story, reworded.map((wording) => [...requests, ...others, wording]));
+  const repeated = sectionOf(await story.text("distill"), "Asked for");
+  for (const request of [...requests, "changelog too"]) {
+    includes(candidate(repeated, request), "3 sessions");
+  }
+  excludes(repeated, ...others);
+});
+
+scenario("opposite requests, and like tasks on other files, are not one request", async (world) => {
+  const story = await storyOf(world);
+  const usual = ["Use tabs in Python files", "Update the changelog", "Deploy previews to staging"];
+  await sayInSessions(story, [
+    [...usual, "Add docstrings to functions", "Fix the failing spec in cart.ts"],
+    [...usual, "Add docstrings to functions", "Fix the failing spec in parser.ts"],
+    [...usual, "Don't add docstrings to functions", "Fix the failing spec in login.ts"],
+    ["Use spaces in Python files", "Skip the changelog update", "Deploy previews to production"],
+  ]);
+  const repeated = sectionOf(await story.text("distill"), "Asked for");
+  assert.equal(repeated.match(/^- /gm).length, 3, repeated);
+  for (const [index, change] of ["Use spaces", "Skip the", "to production"].entries()) {
+    assert.match(candidate(repeated, usual[index]), new RegExp(`3 sessions[^]*later, .*${change}`));
+  }
+});
+
+scenario("a reversal shows by one name, by the answer, or by its position", async (world) => {
+  const story = await storyOf(world);
+  const tasks = ["Add a cart total", "Fix the footer", "Rename the helper", "Write the manual"];
+  await sayInSessions(story, [
+    "We'll use Tailwind for styling the admin dashboard and the customer portal",
+    "We decided to use Redis for caching",
+    ["Decision: store prices as integer cents", "Sorry, decimals"],
+    ["We will use GraphQL for the public API", ...tasks, "Change of plan: REST"],
+    "Rip out Tailwind, plain modules are fine",
+    ["Memcached then", answer("Replaced Redis with Memcached.")],
+  ]);
+  const text = await story.text("distill");
+  includes(candidate(text, "use Tailwind"), "Rip out");
+  includes(candidate(text, "use Redis"), "Memcached then", "Replaced Redis");
+  includes(candidate(text, "integer cents"), "Sorry, decimals");
+  includes(candidate(text, "use GraphQL"), "Change of plan", 'It followed "Write the manual"');
+});
+
+scenario("a record retires only its own part of its source", async (world) => {
+  const story = await storyOf(world);
+  const both = "Update the changelog. Regenerate the API client.";
+  await sayInSessions(story, [both, both, `${both} Never log customer emails.`]);
+  const [, source] = /\[(.+)\]/.exec(candidate(await story.text("distill"), "changelog"));
+  await story.call("remember", {
+    kind: "preference",
+    title: "Keep a changelog",
+    body: "x",
+    source,
+  });
+  const text = await story.text("distill");
+  includes(text, "Regenerate the API client", "Never log customer emails");
+  excludes(text, "Update the changelog");
+});
+
+scenario("words that may outdate a record are offered once, with the record", async (world) => {
+  const story = await storyOf(world);
+  await story.session(["Let's use Redis for the cache"], daysAgo(90));
+  const [, source] = /\[(.+)\]/.exec(candidate(await story.text("distill"), "Redis"));
+  await story.call("remember", {
+    kind: "decision",
+    title: "Use Redis for the cache",
+    body: "x",
+    source,
+  });
+  await sayInSessions(story, ["Add a metric for the Redis cache", "Drop Redis, a Map is enough"]);
+  const text = await story.text("distill");
+  includes(candidate(text, "Drop Redis"), "may outdate decision-use-redis-for-the-cache");
+  excludes(text, "metric");
+  await story.call("distill_done");
+  includes(await story.text("distill"), "Nothing to distill");
+});
+
+scenario("every rule of a long list is shown before it is retired", async (world) => {
+  const story = await storyOf(world);
+  const list = rules(24).map((rule) => `${rule} unless the release manager objects.`);
+  await story.session([TASK, list.join(" ")]);
+  let seen = "";
+  for (let run = 0; run < 8; run++) {
+    const { text, bytes } = await story.call("distill", { budget: 2000 });
+    assert.ok(bytes <= 2000, text);
+    seen += text;
+    await story.call("distill_done");
+  }
+  includes(seen, ...list, "Nothing to distill");
 });
