@@ -248,6 +248,19 @@ scenario("import leaves a fact in its project when two checkouts share a folder"
   assert.deepEqual(await dashed.records(), ["fact-the-freeze-starts-in-march active: Ask first."]);
 });
 
+scenario(
+  "a note saved with CRLF, a byte-order mark and no-break spaces is the same fact",
+  async (world) => {
+    const shop = await withClaudeMemory(world);
+    write(
+      `${shop.folder}/a.md`,
+      `\ufeff${noteText(...NO_MOCKS).replaceAll("\n", "\r\n").replaceAll(" ", "\u00a0")}`,
+    );
+    await shop.stop();
+    assert.deepEqual(await shop.records(), [`${ID} active: ${NO_MOCKS[2]}`]);
+  },
+);
+
 scenario("damaged state is rebuilt", async (world) => {
   const { shop } = await withOneFact(world);
   for (const [index, facts] of ["[null]", "[{}]", "3"].entries()) {

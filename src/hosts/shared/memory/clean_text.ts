@@ -12,10 +12,11 @@ const INSTALLED_BLOCK = /<!-- carryover:start -->[^]*?(?:<!-- carryover:end -->|
 const MAX_SLUG_WORDS = 50;
 
 /**
- * Removes secrets, private text, invisible characters and carryover's own text. Lines end in LF.
+ * Removes secrets, private text, invisible characters and carryover's own text. Lines end in LF, and
+ * no-break spaces become spaces.
  */
 export function cleanText(text: string): string {
-  const visible = stripInvisible(text).replace(INSTALLED_BLOCK, "");
+  const visible = stripInvisible(text).replaceAll("\u00a0", " ").replace(INSTALLED_BLOCK, "");
   return redact(withoutElements(visible, `${BRIEF_TAG}|carryover-memory`));
 }
 
