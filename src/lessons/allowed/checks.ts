@@ -4,7 +4,8 @@
  */
 import { kindOfTask } from "../../text/commands/check_kinds.ts";
 import { FLAG_WITH_VALUE, programOf, readCommandLine } from "../../text/commands/commands.ts";
-import { hasSideEffectWord, isPreparationName, oneOf, wordsOfName } from "./names.ts";
+import { isPreparationName } from "./build_names.ts";
+import { hasSideEffectWord, oneOf, wordsOfName } from "./names.ts";
 import { isOrdinaryVariable, namesSharedEnvironment } from "./variables.ts";
 import { commandParts } from "./wrappers.ts";
 

@@ -2,7 +2,7 @@
  * Lists the commands that a repair may run first: dependency installs, builds and code generation.
  * Every word of such a command must be listed, so an unknown flag or target refuses the command.
  */
-import { isPreparationName } from "./names.ts";
+import { isPreparationName } from "./build_names.ts";
 import { isListedVariable } from "./variables.ts";
 import { commandParts, grammar, textOf, WORKSPACE_FLAGS } from "./wrappers.ts";
 
