@@ -3,12 +3,12 @@
  */
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
+import { adviceText } from "../lessons/advice.ts";
 import { errorSignature } from "../lessons/evidence.ts";
 import { applyRewrite, mayBeShown } from "../lessons/fixes.ts";
 import { type CommandForm, commandOf, formsOf } from "../lessons/command_forms.ts";
 import type { Lesson, Repair } from "../lessons/lesson.ts";
 import { type LabelledLesson, lessonsToTell } from "../lessons/on_branches.ts";
-import { adviceText } from "../lessons/repairs.ts";
 import type { Project } from "../projects/projects.ts";
 import { count } from "../system/text.ts";
 import { containsCue } from "../text/commands/cue.ts";
@@ -29,10 +29,9 @@ function adviceFor(
   folder: string | undefined,
 ): string | undefined {
   const applicableForms = forms.filter(({ key }) => programs.includes(key.split(" ")[0] ?? ""));
-  if ("first" in fix) {
-    const wasAlreadyTried = fix.first.every((first) =>
-      forms.some((form) => commandOf(form) === first)
-    );
+  const { first = [], rewrite } = fix;
+  if (!rewrite) {
+    const wasAlreadyTried = first.every((step) => forms.some((form) => commandOf(form) === step));
     const form = applicableForms.find(({ base }) => base.join(" ") === failed) ??
       applicableForms.at(-1);
     if (!form || wasAlreadyTried) return undefined;
@@ -40,7 +39,7 @@ function adviceFor(
     return adviceText(fix, mayBeShown(form) ? retry : undefined, folder);
   }
   for (const form of applicableForms) {
-    const passed = applyRewrite(fix, form);
+    const passed = applyRewrite(rewrite, form);
     if (passed) return adviceText(fix, { failed: commandOf(form), passed }, folder);
   }
   return undefined;

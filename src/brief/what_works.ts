@@ -3,6 +3,7 @@
  * `distill`.
  */
 import type { Context } from "../home/context.ts";
+import { adviceText } from "../lessons/advice.ts";
 import { commandFromFolder, folderOf } from "../lessons/command_folder.ts";
 import { readDistillTimes, saveDistillTime } from "../lessons/user_choices.ts";
 import { type Lesson, quotedCommand } from "../lessons/lesson.ts";
@@ -34,7 +35,9 @@ export function whatWorksLines(
   maxBytes = MAX_SECTION_BYTES,
   readerFolder?: string,
 ): string[] {
-  const warnings = lessons.filter((lesson) => lesson.kind === "repair" && lesson.warns);
+  const warnings = lessons.filter((lesson) => lesson.kind === "repair").filter(({ warns }) =>
+    warns
+  );
   const lines = new Map<string, string>();
   let remainingBytes = Math.min(maxBytes, MAX_SECTION_BYTES) - WHAT_WORKS_HEADING.length - 1;
   const add = (key: string, prefix: string, text: string): void => {
@@ -45,13 +48,13 @@ export function whatWorksLines(
     lines.set(key, (lineSoFar ?? "") + piece);
     remainingBytes -= size;
   };
-  for (const { id, text, sessions, branchLabel } of warnings.slice(0, MAX_WARNINGS)) {
+  for (
+    const { id, text, fix, wordings, sessions, branchLabel } of warnings.slice(0, MAX_WARNINGS)
+  ) {
     const where = branchLabel ? `, ${branchLabel}` : "";
-    const advice = text.replace(
-      /`([^`]+)`/g,
-      (_, command) => `\`${commandFromFolder(command, readerFolder)}\``,
-    );
-    add(id, "", `${advice} (so repaired in ${sessions.length} sessions${where})`);
+    const { example } = wordings.find((wording) => wording.text === text) ?? {};
+    const advice = adviceText(fix, example, readerFolder);
+    if (advice) add(id, "", `${advice} (so repaired in ${sessions.length} sessions${where})`);
   }
   const commands = lessons.filter((lesson) => lesson.kind === "command");
   const localCommands = commands.filter(({ command }) =>

@@ -9,9 +9,11 @@ import { isGenericFailureLine } from "../text/commands/error_line.ts";
 import { checksum } from "../system/hash.ts";
 import { errorCueOf } from "../text/commands/cue.ts";
 import type { Entry } from "../vault/sessions/session.ts";
+import { isAllowedPreparation } from "./allowed/preparations.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
 import { branchOfLastJob, type CommandForm, commandOf, formsOf } from "./command_forms.ts";
 import { type FileChanges, foldFileChanges, notePresent } from "./file_changes.ts";
+import { type UnshownChange, unshownChanges } from "./unshown_changes.ts";
 
 /**
  * A branch, and when a session first ran a command on it. Here and below, the name is empty if the
@@ -73,6 +75,7 @@ interface Run {
   /** Set if the line began with a checkout, whose branch only a later entry can name. */
   awaitsBranch?: boolean;
   forms: (CommandForm | undefined)[];
+  changes: UnshownChange[];
   /** Unset until the call's result arrives. */
   ok?: boolean;
   error?: string;
@@ -84,6 +87,8 @@ interface Run {
 interface UnresolvedError {
   error: string;
   forms: CommandForm[];
+  /** The unshown changes of the failed line, which are no fix when they are made again. */
+  changes: UnshownChange[];
   /** How many commands have run since the error. */
   commandsSince: number;
   /** The commands since the error that may have prepared for a retry, such as an install. */
@@ -201,17 +206,23 @@ function countUse(
 }
 
 /**
- * Returns whether this passing run is a successful retry of the unresolved error, and if so records
- * the fix. Otherwise collects the run's preparatory commands.
+ * Returns whether a run ends the search for an error's fix: the run is a successful retry, whose fix
+ * is then recorded, or has made a change that no lesson can name. Otherwise collects the run's
+ * preparatory commands.
  */
 function tryResolve(
   state: EvidenceState,
   unresolved: UnresolvedError,
-  { forms, branch }: Run,
+  { ok, forms, changes, branch }: Run,
 ): boolean {
-  for (const passed of forms) {
-    if (!passed) continue;
-    const resolution = fixBetween(unresolved.forms, passed, unresolved.preparations);
+  const firstChange = changes.find(({ fingerprint }) =>
+    !unresolved.changes.some((change) => change.fingerprint === fingerprint)
+  );
+  // In a line that failed, all the commands but the last may have done their work.
+  const done = ok ? forms : forms.slice(0, -1);
+  for (const form of done.slice(0, firstChange?.position)) {
+    if (!form) continue;
+    const resolution = ok && fixBetween(unresolved.forms, form, unresolved.preparations);
     if (resolution) {
       const seenError = state.errors.find(({ error }) => error === unresolved.error);
       if (seenError && resolution.fix && !seenError.fix) {
@@ -219,28 +230,28 @@ function tryResolve(
       }
       return true;
     }
-    if (isPreparation(passed)) {
-      unresolved.preparations = [...new Set([...unresolved.preparations, commandOf(passed)])];
+    if (isPreparation(form) && (ok || !isAllowedPreparation(commandOf(form)))) {
+      unresolved.preparations = [...new Set([...unresolved.preparations, commandOf(form)])];
     }
   }
-  return false;
+  return !!firstChange;
 }
 
 function countRun(state: EvidenceState, run: Run): void {
   const forms = run.forms.flatMap((form) => form ?? []);
   for (const form of forms) countUse(state, form, run);
   state.unresolved = state.unresolved.filter((unresolved) =>
-    !(run.ok && tryResolve(state, unresolved, run)) &&
+    !tryResolve(state, unresolved, run) &&
     ++unresolved.commandsSince < MAX_COMMANDS_TO_FIX
   );
-  const { error, cue = "", branch } = run;
+  const { error, cue = "", branch, changes } = run;
   if (run.ok || !error || forms.length === 0) return;
   if (!state.errors.some((seenError) => seenError.error === error)) {
     const programs = [...new Set(forms.map(({ key }) => key.split(" ")[0] ?? ""))];
     state.errors = [...state.errors, { error, cue, programs, branch }].slice(-MAX_KEPT.errors);
   }
   state.unresolved = state.unresolved.filter((unresolved) => unresolved.error !== error);
-  state.unresolved.push({ error, forms, commandsSince: 0, preparations: [] });
+  state.unresolved.push({ error, forms, changes, commandsSince: 0, preparations: [] });
 }
 
 /** Counts the pending runs whose results have arrived. */
@@ -284,10 +295,18 @@ export function foldEvidence(state: EvidenceState, entry: Entry): void {
     // The files of a command that runs exist, unless this very line goes on to remove them.
     notePresent(state, forms.flatMap((form) => form?.paths ?? []));
     foldFileChanges(state, entry, state.top);
+    const changes = unshownChanges(entry.command ?? "", forms);
+    if (forms.length === 0 && changes.length > 0) state.unresolved = [];
     if (forms.length === 0) return;
     const switchedTo = branchOfLastJob(entry.command ?? "");
     const branch = visit(state, switchedTo || state.branch, entry.at);
-    state.pendingRuns.push({ call: entry.call, branch, forms, awaitsBranch: switchedTo === "" });
+    state.pendingRuns.push({
+      call: entry.call,
+      branch,
+      forms,
+      changes,
+      awaitsBranch: switchedTo === "",
+    });
     state.at = Math.max(state.at, entry.at);
   } else if (run && entry.type === "result") run.ok = entry.ok;
   else if (run && entry.type === "error") {

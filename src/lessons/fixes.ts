@@ -3,7 +3,7 @@
  * another command. A fix is made only of what `allowed/` lists.
  */
 import { isOrdinaryCheck } from "./allowed/checks.ts";
-import { isAllowedPreparation } from "./allowed/preparations.ts";
+import { isAllowedPreparation, redirectsOf } from "./allowed/preparations.ts";
 import { allowedRewrite } from "./allowed/rewrites.ts";
 import { type CommandForm, commandOf, formsOf } from "./command_forms.ts";
 
@@ -14,25 +14,26 @@ interface Rewrite {
   isWhole?: boolean;
 }
 
-/** Run the commands `first` and then the same command again, or else rewrite the command. */
-export type Fix = { first: string[] } | Rewrite;
+/** Run the commands `first`, or rewrite the failed command, or do both. */
+export interface Fix {
+  first?: string[];
+  rewrite?: Rewrite;
+}
 
-/** The commands by which a lesson shows a fix. Both were run exactly so, from the top. */
+/** The commands by which a lesson shows a fix. Both run from the top of the work tree. */
 export interface FixExample {
   failed: string;
   passed: string;
-  /** Set if the commands ran only some files or tests. */
-  isLimited?: boolean;
-  /** The files and folders that the passing command needs. */
-  paths?: string[];
+  /** 0 for a whole check, 1 for some files or tests, and 2 for a runner that may need operands. */
+  rank: number;
 }
 
 export interface Resolution {
   /** The `base` of the command that was retried. */
   base: string;
   fix?: Fix;
-  /** Absent if the retried command may not be shown, as a deployment may not. */
-  example?: FixExample;
+  /** Empty if the retried command may not be shown, as a deployment may not. */
+  examples?: FixExample[];
 }
 
 const MAX_PREPARATIONS = 2;
@@ -42,7 +43,9 @@ const MAX_PREPARATIONS = 2;
  * formatter, a migration), and did not just inspect it. If such a command is not allowed in a
  * lesson, the retry teaches nothing, because that command may have been the fix.
  */
-export function isPreparation({ key, check, options }: CommandForm): boolean {
+export function isPreparation(
+  { key, check, options }: Pick<CommandForm, "key" | "check" | "options">,
+): boolean {
   if (/^(?:git (?:add|commit|push)|gh\b|(?:python|node|ruby|perl)$)/.test(key)) return false;
   const writesFixes = /\b(?:fix|write)\b/.test([key, ...flagsOf(options)].join(" "));
   return !check || check === "build" || writesFixes ||
@@ -90,13 +93,32 @@ export function mayBeShown(form: CommandForm): boolean {
 function fixOf(retried: CommandForm, passed: CommandForm, first: string[]): Fix | undefined {
   // A run of only some tests shows nothing about a full run.
   if (passed.limitedTo && !retried.limitedTo) return undefined;
+  if (first.length > MAX_PREPARATIONS || !first.every(isAllowedPreparation)) return undefined;
   if (retried.base.join(" ") !== passed.base.join(" ")) {
-    return first.length === 0 ? rewriteBetween(retried, passed) : undefined;
+    const rewrite = rewriteBetween(retried, passed);
+    return rewrite && (first.length > 0 ? { first, rewrite } : { rewrite });
   }
   const hasSameFlags = flagsOf(retried.options).join() === flagsOf(passed.options).join();
-  const isAllowed = first.length > 0 && first.length <= MAX_PREPARATIONS &&
-    first.every(isAllowedPreparation);
-  return hasSameFlags && isAllowed ? { first } : undefined;
+  return hasSameFlags && first.length > 0 ? { first } : undefined;
+}
+
+/**
+ * Returns the ways to show a fix. Both sides get the same arguments, and preferably no test files,
+ * which come and go: `pytest a.py` and `uv run pytest b.py` are shown as `pytest` and `uv run pytest`.
+ */
+function examplesOf({ rewrite }: Fix, retried: CommandForm, passed: CommandForm): FixExample[] {
+  const writesFile = redirectsOf(commandOf(passed)).some((redirect) => !redirect.startsWith("<"));
+  if (writesFile || !mayBeShown(passed)) return [];
+  const example = (options: string[], rank: number): FixExample => ({
+    failed: commandOf(rewrite?.isWhole ? retried : { base: retried.base, options }),
+    passed: commandOf({ base: passed.base, options }),
+    rank,
+  });
+  const { check, script, options, limitedTo, unlimitedOptions } = passed;
+  if (!limitedTo || unlimitedOptions) return [example(unlimitedOptions ?? options, 0)];
+  const hasOnlyTests = check === "test" && flagsOf(options).length === 0;
+  const runner = example(options.filter((word) => word === "run"), script ? 0 : 2);
+  return [example(options, 1), ...hasOnlyTests ? [runner] : []];
 }
 
 /**
@@ -124,15 +146,7 @@ export function fixBetween(
   if (!fix && retried.check === "build" && retried.base.join() !== passed.base.join()) {
     return undefined;
   }
-  const example = fix && mayBeShown(passed)
-    ? {
-      failed: commandOf(retried),
-      passed: commandOf(passed),
-      isLimited: !!passed.limitedTo,
-      paths: passed.paths,
-    }
-    : undefined;
-  return { base: retried.base.join(" "), fix, example };
+  return { base: retried.base.join(" "), fix, examples: fix && examplesOf(fix, retried, passed) };
 }
 
 /**
@@ -175,5 +189,9 @@ function rewrittenWords(
 export function applyRewrite(rewrite: Rewrite, form: CommandForm): string | undefined {
   const command = rewrittenWords(rewrite, form)?.join(" ");
   const [rewritten] = command ? formsOf(command, {}) : [];
-  return rewritten && allowedRewrite(form, rewritten) ? command : undefined;
+  if (!rewritten || !allowedRewrite(form, rewritten)) return undefined;
+  if (rewrite.isWhole || !rewritten.script || rewritten.key === form.key) return command;
+  // A project's script may not know the runner's flags, which here only change what is printed.
+  const options = rewritten.options.filter((word) => !word.startsWith("-"));
+  return commandOf({ ...rewritten, options });
 }

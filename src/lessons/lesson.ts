@@ -4,7 +4,7 @@ import type { DerivedCache } from "../home/cache/derived.ts";
 import type { Environment } from "../system/environment.ts";
 import { sessionsCache } from "../vault/sessions/folder_stamp.ts";
 import type { BranchVisit } from "./evidence.ts";
-import type { Fix } from "./fixes.ts";
+import type { Fix, FixExample } from "./fixes.ts";
 
 interface LessonBase {
   /** Stays the same when the lessons are rebuilt, so that a dismissed lesson stays dismissed. */
@@ -76,7 +76,7 @@ export interface Repair extends LessonBase {
    */
   warns?: boolean;
   /** The ways to word the repair, best first, each with the files that its commands need. */
-  wordings: { text: string; paths: string[] }[];
+  wordings: { text: string; example?: FixExample; paths: string[] }[];
 }
 
 /** A flag, JSON field or subcommand that a program keeps rejecting. */

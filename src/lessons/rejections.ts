@@ -3,7 +3,9 @@
  * several sessions, and has not accepted since. Such a lesson recommends no command.
  */
 import { checksum } from "../system/hash.ts";
+import { CHECK_TOOLS } from "../text/commands/check_kinds.ts";
 import {
+  FLAG_WITH_VALUE,
   LOOK_UP_PROGRAMS,
   programIndex,
   programOf,
@@ -44,6 +46,10 @@ const MAX_REJECTIONS = 20;
 const MAX_KEPT = { commands: 8, rejected: 12, acceptedChars: 4000 };
 /** Programs that pass their arguments on to a script, which may change from commit to commit. */
 const INTERPRETERS = /^(?:python[\d.]*|node|tsx|ruby|perl|php|(?:ba|z)?sh)$/;
+const VERB = /^[a-z][a-z-]*$/;
+/** Flags that may stand before a subcommand: more that take a value, and those that take none. */
+const GLOBAL_FLAG_WITH_VALUE = /^(?:-R|--(?:namespace|context|profile|region|hostname))$/;
+const GLOBAL_SWITCH = /^(?:-[qvr]+|--(?:no-[\w-]+|quiet|silent|verbose|[\w-]+=.*))$/;
 
 export const emptyUsageEvidence = (): UsageEvidence => ({
   at: 0,
@@ -52,13 +58,27 @@ export const emptyUsageEvidence = (): UsageEvidence => ({
   commands: [],
 });
 
-/** Returns a program and its subcommands, or nothing if the program is not an installed one. */
-function programAndVerbs(words: string[]): string[] {
+/**
+ * Returns a program and its subcommands among the words before `end`: `gh pr diff` for `gh -R a/b pr
+ * diff 3`. Returns nothing if the program is not an installed one, or if its first subcommand cannot
+ * be told from a flag's value.
+ */
+function programAndVerbs(words: string[], end = words.length): string[] {
   const [program = ""] = words;
   if (!/^[a-z][\w-]*$/.test(program) || INTERPRETERS.test(program)) return [];
-  const length = LOOK_UP_PROGRAMS.has(program) ? 1 : program === "git" ? 2 : 3;
-  const end = words.findIndex((word, index) => index > 0 && !/^[a-z][a-z-]*$/.test(word));
-  return words.slice(0, Math.min(length, end < 0 ? length : end));
+  const hasNoVerbs = LOOK_UP_PROGRAMS.has(program) || CHECK_TOOLS.has(program);
+  const length = hasNoVerbs ? 1 : program === "git" ? 2 : 3;
+  const found = [program];
+  for (let at = 1; at < end && found.length < length; at++) {
+    const [word = "", next = ""] = [words[at], words[at + 1]];
+    if (VERB.test(word)) found.push(word);
+    else if (FLAG_WITH_VALUE.test(word) || GLOBAL_FLAG_WITH_VALUE.test(word)) at++;
+    else if (found.length > 1 || !/^[-+]/.test(word)) break;
+    else if (GLOBAL_SWITCH.test(word) || word.startsWith("+") || next.startsWith("-")) continue;
+    else if (VERB.test(next)) return [];
+    else at++;
+  }
+  return found;
 }
 
 function usagesOf(step: ShellStep): Usage[] {
@@ -73,13 +93,13 @@ function usagesOf(step: ShellStep): Usage[] {
   const subcommands = outer.slice(1).map((verb, index) =>
     usage(outer.slice(0, index + 1), "subcommand", verb, `subcommand ${verb}`)
   );
-  if (inner.length === 0) return subcommands;
-  const flags = words.flatMap((word) =>
-    flagNamesIn(word).map((name) =>
-      usage(inner, "flag", name, `flag ${word.startsWith("--") ? "--" : "-"}${name}`)
-    )
-  );
-  const fields = jsonFieldsOf(step).map((name) =>
+  const flags = words.flatMap((word, index) => {
+    const subject = word.startsWith("-") ? programAndVerbs(words, index) : [];
+    return (subject.length > 0 ? flagNamesIn(word) : []).map((name) =>
+      usage(subject, "flag", name, `flag ${word.startsWith("--") ? "--" : "-"}${name}`)
+    );
+  });
+  const fields = (inner.length > 0 ? jsonFieldsOf(step) : []).map((name) =>
     usage(inner, "field", name, `JSON field ${name}`)
   );
   return [...subcommands, ...flags, ...fields];

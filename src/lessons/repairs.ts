@@ -3,12 +3,11 @@
  * also a warning if its command keeps failing on the first run.
  */
 import { checksum } from "../system/hash.ts";
-import { oneLine } from "../text/sanitise.ts";
+import { adviceText } from "./advice.ts";
 import { lessonBranches, visitsTo } from "./branch_evidence.ts";
 import type { BranchVisit, SeenError } from "./evidence.ts";
-import { commandFromFolder } from "./command_folder.ts";
 import { formsOf } from "./command_forms.ts";
-import type { Fix, FixExample, Resolution } from "./fixes.ts";
+import type { Fix, Resolution } from "./fixes.ts";
 import type { CommandHistory } from "./command_history.ts";
 import type { Repair } from "./lesson.ts";
 import { hasStoppedWorking } from "./working_commands.ts";
@@ -23,7 +22,9 @@ const MAX_COMPARED_SESSIONS = 10;
  */
 const FAILURES_FOR_WARNING = 3;
 const MAX_REPAIRS = 200;
-const MAX_ADVICE_BYTES = 500;
+/** Folders that installs and builds create. */
+const GENERATED_FOLDER =
+  /(?:^|\/)(?:node_modules|vendor|\.?v?env[\w.-]*|\.[tn]ox|_?build[\w-]*|out|dist|target|gen|generated)(?:\/|$)/;
 
 type ErrorOccurrence = SeenError & Partial<Resolution> & { session: string; visits: BranchVisit[] };
 
@@ -32,17 +33,18 @@ function groupsBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] 
 }
 
 /**
- * Words a fix for a reader in `folder`. `example` is absent if the failed command may not be shown.
- * Returns undefined if the text is too long to be shown whole.
+ * Returns the files that must exist before commands are run in order. What an earlier command
+ * creates need not exist yet, as `vendor/bin/phpunit` need not before `composer install`.
  */
-export function adviceText(fix: Fix, example?: FixExample, folder?: string): string | undefined {
-  const quote = (command: string): string => `\`${commandFromFolder(command, folder)}\``;
-  const text = "first" in fix
-    ? `run ${fix.first.map(quote).join(" and ")} ${
-      example ? `before ${quote(example.passed)}` : "first"
-    }`
-    : example && `use ${quote(example.passed)}, not ${quote(example.failed)}`;
-  return text && oneLine(text, MAX_ADVICE_BYTES) === text ? text : undefined;
+function pathsNeededBy(commands: string[]): string[] {
+  return commands.flatMap((command, index) => {
+    const earlier = commands.slice(0, index);
+    const isCreated = (path: string): boolean =>
+      earlier.some((step) =>
+        GENERATED_FOLDER.test(path) || [" -o ", " -B "].some((flag) => step.includes(flag + path))
+      );
+    return formsOf(command, {})[0]?.paths?.filter((path) => !isCreated(path)) ?? [];
+  });
 }
 
 /**
@@ -50,23 +52,22 @@ export function adviceText(fix: Fix, example?: FixExample, folder?: string): str
  * goes before a run of some files. If no command may be shown, the text names only its program.
  */
 function wordingsOf(fix: Fix, occurrences: ErrorOccurrence[]): Repair["wordings"] {
-  const shortestFirst = occurrences.flatMap(({ example }) => example ?? [])
+  const shortestFirst = occurrences.flatMap(({ examples = [] }) => examples)
     .sort((a, b) => a.passed.length - b.passed.length);
   const examples = groupsBy(shortestFirst, ({ passed }) => passed)
-    .sort((a, b) => Number(a[0]?.isLimited) - Number(b[0]?.isLimited) || b.length - a.length)
+    .sort((a, b) => Number(a[0]?.rank) - Number(b[0]?.rank) || b.length - a.length)
     .map(([example]) => example);
-  const firstPaths = ("first" in fix ? fix.first : [])
-    .flatMap((command) => formsOf(command, {})[0]?.paths ?? []);
   return (examples.length > 0 ? examples : [undefined]).flatMap((example) => {
     const advice = adviceText(fix, example);
     const text = example ? advice : `${advice} if ${occurrences[0]?.programs.at(-1)} fails`;
-    return advice && text ? { text, paths: [...firstPaths, ...example?.paths ?? []] } : [];
+    const paths = pathsNeededBy([...fix.first ?? [], ...example ? [example.passed] : []]);
+    return advice && text ? { text, example, paths } : [];
   });
 }
 
-/** Dismissals are stored by id, so a rewrite keeps the shape that its id has always been made from. */
-function idOf(fix: Fix): string {
-  const identity = "first" in fix ? fix : { from: fix.from, to: fix.to, add: [] };
+/** Dismissals are stored by id, so a fix keeps the shape that its id has always been made from. */
+function idOf({ first, rewrite }: Fix): string {
+  const identity = { first, ...rewrite && { from: rewrite.from, to: rewrite.to, add: [] } };
   return `repair-${checksum(JSON.stringify(identity)).slice(-8)}`;
 }
 
@@ -106,10 +107,12 @@ function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repa
   const failed = alwaysFailingBase ?? bases[0] ?? "";
   const ofFailed = fixGroup.filter(({ base }) => base === failed);
   const wordings = wordingsOf(fix, ofFailed);
-  const recommended = "first" in fix
-    ? fix.first
-    : [[...fix.to, failed.slice(fix.from.join(" ").length)].join(" ").replace(/ +/g, " ").trim()];
-  const isObsolete = !("first" in fix) && passesWithoutFix(failed, history);
+  const { first = [], rewrite } = fix;
+  const rewritten = rewrite &&
+    [...rewrite.to, failed.slice(rewrite.from.join(" ").length)].join(" ").replace(/ +/g, " ")
+      .trim();
+  const recommended = rewritten ? [...first, rewritten] : first;
+  const isObsolete = rewrite && passesWithoutFix(failed, history);
   if (!wordings[0] || isObsolete || recommended.some((base) => hasStoppedWorking(base, history))) {
     return undefined;
   }
@@ -127,7 +130,7 @@ function repairOf(occurrences: ErrorOccurrence[], history: CommandHistory): Repa
     programs: [...new Set(withSameFix.flatMap(({ programs }) => programs))],
     fix,
     failed,
-    warns: alwaysFailingBase && ofFailed.some(({ example }) => example) ? true : undefined,
+    warns: alwaysFailingBase && wordings[0].example ? true : undefined,
   };
 }
 

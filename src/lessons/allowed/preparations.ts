@@ -2,8 +2,9 @@
  * Lists the commands that a repair may run first: dependency installs, builds and code generation.
  * Every word of such a command must be listed, so an unknown flag or target refuses the command.
  */
+import { parseShellSteps } from "../../text/commands/shell.ts";
 import { isPreparationName } from "./build_names.ts";
-import { isListedVariable } from "./variables.ts";
+import { isBuildVariable, isListedVariable } from "./variables.ts";
 import { commandParts, grammar, textOf, WORKSPACE_FLAGS } from "./wrappers.ts";
 
 interface Preparation {
@@ -35,7 +36,7 @@ const INSTALLS: Preparation[] = [
   {
     program: /pip[\d.]*|uv/,
     flags:
-      /(?:-[rc]|--requirement|--group|--python)[ =]VALUE|-e|--(?:editable|no-deps|no-cache-dir|no-build-isolation)/,
+      /(?:-[rc]|--requirement|--group|--python)[ =]VALUE|-[eU]|--(?:editable|upgrade|no-deps|no-cache-dir|no-build-isolation)/,
     operands: /(?:pip )?install(?: PACKAGE| \.[\w./-]*(?:\[[\w,-]+\])?)*/,
   },
   {
@@ -44,9 +45,24 @@ const INSTALLS: Preparation[] = [
       /(?:-[EG]|--(?:extras?|group|with|package|python|project|directory))[ =]VALUE|-d|--(?:dev|frozen|locked|no-root|no-interaction|all-(?:extras|groups|packages))/,
     operands: /sync|install|add(?: PACKAGE)+/,
   },
+  {
+    program: /conda|(?:micro)?mamba/,
+    flags: /-y|--yes|(?:-c|--channel)[ =]conda-forge|--file[ =]VALUE/,
+    operands: /install(?: PACKAGE(?:=[\d.*]+)?)*/,
+  },
+  {
+    program: /dotnet/,
+    flags: /(?:-v|--version)[ =]\d[\w.-]*|--locked-mode/,
+    operands:
+      /(?:add(?: [\w./-]+)? package|package add) PACKAGE|restore(?: [\w./-]+)?|tool restore/,
+  },
   { program: /venv/, operands: /\.?venv/ },
-  { program: /go/, operands: /mod (?:download|tidy|vendor)|work sync|get(?: [\w./@-]+)+/ },
-  { program: /cargo/, flags: /--(?:locked|dev)/, operands: /fetch|add(?: PACKAGE)+/ },
+  {
+    program: /go/,
+    operands:
+      /mod (?:download|tidy|vendor)|work sync|get(?: \.[\w./-]*| [\w.-]+\/[\w./-]+(?:@(?!none)[\w.-]+)?)+/,
+  },
+  { program: /cargo/, flags: /--(?:locked|dev)/, operands: /fetch|vendor|add(?: PACKAGE)+/ },
   { program: /bundler?/, flags: either(JOBS, /--local/), operands: /|install|add PACKAGE/ },
   { program: /pod|mise|asdf/, operands: /install/ },
   {
@@ -126,7 +142,7 @@ const BUILDS: Preparation[] = [
   {
     program: /dotnet/,
     flags: /(?:-[cf]|--(?:configuration|framework))[ =]VALUE|--(?:no-restore|nologo|locked-mode)/,
-    operands: /(?:restore|build)(?: [\w./-]+)?|tool restore/,
+    operands: /(?:restore|build)(?: [\w./-]+)?/,
   },
   { program: /mix/, operands: /compile|assets\.build/ },
   {
@@ -139,9 +155,9 @@ const BUILDS: Preparation[] = [
     program: /cmake/,
     flags: either(
       JOBS,
-      /-[SBG] ?VALUE|--(?:build|preset|config)[ =]VALUE|-DCMAKE_(?:BUILD_TYPE|EXPORT_COMPILE_COMMANDS)=\w+/,
+      /-[SBG] ?VALUE|(?:--target|-t) (?:all|tests?)|--(?:build|preset|config)[ =]VALUE|-DCMAKE_(?:BUILD_TYPE|EXPORT_COMPILE_COMMANDS)=\w+/,
     ),
-    operands: /|\.[\w./-]*|(?:--target|-t) (?:all|tests?)/,
+    operands: /|\.[\w./-]*/,
   },
   { program: /meson/, flags: /-C VALUE/, operands: /compile|setup [\w./-]+/ },
   { program: /bazel(?:isk)?/, operands: /build(?: \/\/[\w./:-]+)+/ },
@@ -159,6 +175,7 @@ function matches({ program, flags, operands, isGoal }: Preparation, text: string
   if (!whole(program).test(name)) return false;
   const anyFlag = new RegExp(` (?:${grammar(flags ?? QUIET_FLAGS, QUIET_FLAGS)})(?= |$)`, "g");
   const rest = text.slice(name.length).replace(anyFlag, "").trim();
+  if (/(?:^| )-/.test(rest)) return false;
   return operands
     ? whole(operands).test(rest)
     : rest.split(" ").every((goal) => isPlainGoal(goal) && isGoal?.(goal));
@@ -166,13 +183,23 @@ function matches({ program, flags, operands, isGoal }: Preparation, text: string
 
 const isPlainGoal = (word: string): boolean => /^:?\w[\w:.-]*$/.test(word);
 
+/** Returns a command's redirections, such as `> out.txt`. */
+export const redirectsOf = (command: string): string[] =>
+  parseShellSteps(command).flatMap(({ redirects }) =>
+    redirects.map(({ operator, file }) => `${operator} ${file}`)
+  );
+
 /** Returns whether a command is a dependency install, a build or a code generation step. */
 export function isAllowedPreparation(command: string): boolean {
   const parts = commandParts(command);
-  if (!parts || parts.readsEnvFile || !parts.variables.every(isListedVariable)) return false;
+  if (!parts || parts.readsEnvFile || redirectsOf(command).length > 0) return false;
   // Nothing is read from, or written to, a place outside the project.
   if (parts.core.slice(1).some((word) => /(?:^|=)(?:~|\/(?!\/))/.test(word))) return false;
   const text = textOf(parts.core).replace(/^([\w-]+)@\S+/, "$1");
-  return isPreparationName(SCRIPT_CALL.exec(text)?.[1] ?? "") ||
-    [...INSTALLS, ...BUILDS].some((preparation) => matches(preparation, text));
+  if (INSTALLS.some((install) => matches(install, text))) {
+    return parts.variables.every(isListedVariable);
+  }
+  const isBuild = isPreparationName(SCRIPT_CALL.exec(text)?.[1] ?? "") ||
+    BUILDS.some((build) => matches(build, text));
+  return isBuild && parts.variables.every(isBuildVariable);
 }

@@ -2,20 +2,23 @@
  * Decides whether a repair may put one command in the place of another: the same check with another
  * runner, wrapper, variable or folder, or the same install with another package manager.
  */
-import { CHECK_TOOLS } from "../../text/commands/check_kinds.ts";
+import { CHECK_TOOLS, kindOfScript } from "../../text/commands/check_kinds.ts";
+import { programOf, readCommandLine } from "../../text/commands/commands.ts";
 import { folderOf } from "../command_folder.ts";
 import { type CommandForm, commandOf } from "../command_forms.ts";
 import { isOrdinaryCheck } from "./checks.ts";
 import { oneOf } from "./names.ts";
-import { isAllowedPreparation } from "./preparations.ts";
-import { isListedVariable } from "./variables.ts";
+import { isAllowedPreparation, redirectsOf } from "./preparations.ts";
+import { isBuildVariable, isListedVariable, isOwnChoice } from "./variables.ts";
 import { type CommandParts, commandParts, grammar, textOf, WORKSPACE_FLAGS } from "./wrappers.ts";
 
-/** Each pattern matches the programs of one language. Any other program may serve any language. */
+/** Each pattern matches the programs of one language. Any other runner may serve any language. */
 const ECOSYSTEMS = [
-  `npm pnpm yarn bun deno node turbo nx jest vitest mocha ava tsc eslint prettier biome playwright`,
-  `python pip uv poetry pdm hatch pipenv pytest unittest tox nox mypy pyright ruff flake8 black`,
-  `go gotestsum golangci-lint gofmt`,
+  `npm pnpm yarn bun deno node turbo nx jest vitest mocha ava tsc eslint prettier biome playwright
+  lerna gulp grunt vite next nuxt astro ng react-scripts webpack tsup jasmine`,
+  `python pip uv poetry pdm hatch pipenv pytest unittest tox nox mypy pyright ruff flake8 black
+  rye pixi poe invoke django-admin`,
+  `go mage gotestsum golangci-lint gofmt`,
   `cargo rustfmt`,
   `mvnw? gradlew? sbt ant`,
   `ruby bundle rake rails rspec rubocop`,
@@ -26,17 +29,22 @@ const ECOSYSTEMS = [
   `dart flutter`,
   `cmake ctest ninja meson`,
 ].map(oneOf);
+/** The runners that belong to none of those languages. */
+const OTHER_RUNNERS = oneOf(`g?make just task mise bazel(?:isk)? pre-commit zig stack cabal lein`);
+/** The conventional names of a script that takes a task, as in `manage.py test` or `./run test`. */
+const TASK_SCRIPT = /^(?:manage|setup|artisan|run|dev|do|x|tasks?|make|ci)(?:\.\w+)?$/;
 /** Each pattern matches programs that take the same arguments. */
 const INTERCHANGEABLE = [`npm pnpm yarn bun`, `mvnw?`, `gradlew?`, `g?make`, `dart flutter`].map(
   oneOf,
 );
 
-/** Arguments that do not change what is checked: verbosity, filler verbs, and a choice of folder. */
+/** Arguments that do not change what is checked: verbosity, filler verbs, and a choice of folder or of the language's version. */
 const NEUTRAL_ARGUMENTS = new RegExp(
   ` (?:${
     grammar(
       WORKSPACE_FLAGS,
       /-[qvsx]+|--|run|--(?:verbose|quiet|silent|no-colou?r|no-header|tb=\w+)/,
+      /artisan|(?<=^cargo )\+\w[\w.-]*|(?<=^[tn]ox.* )-[es] ?(?:py[\d.]*|tests?)/,
     )
   })(?= |$)`,
   "g",
@@ -53,6 +61,31 @@ function essentialArguments({ core }: CommandParts): string {
     .filter((word) => !PATH.test(word)).join(" ");
 }
 
+/**
+ * Returns whether a command's runner is listed, or is a conventionally named script. `helm test` and
+ * `dropdb.sh test` have the verb of a check, and could do anything.
+ */
+function hasKnownRunner(command: string): boolean {
+  const { key = "", script } = readCommandLine(command).jobs.at(-1) ?? {};
+  if (script) return !!kindOfScript(script) || TASK_SCRIPT.test(programOf(script));
+  const [program = "", operand = ""] = key.split(" ");
+  // An interpreter may be given an installed script, as in `node node_modules/x/cli.js test`.
+  return !operand.includes(".") &&
+    (CHECK_TOOLS.has(program) || [OTHER_RUNNERS, ...ECOSYSTEMS].some((list) => list.test(program)));
+}
+
+/** Returns whether `passed` has no variable, `.env` file or redirection that a repair may not add. */
+function addsOnlyAllowed(failed: CommandForm, passed: CommandForm): boolean {
+  const [before, after] = [failed, passed].map((form) => commandParts(commandOf(form)));
+  const [oldRedirects = [], newRedirects = []] = [failed, passed].map(commandOf).map(redirectsOf);
+  const isListed = passed.check === "build" ? isBuildVariable : isListedVariable;
+  return !!before && !!after && (before.readsEnvFile || !after.readsEnvFile) &&
+    newRedirects.every((redirect) => oldRedirects.includes(redirect)) &&
+    after.variables.every((word) =>
+      before.variables.includes(word) || isListed(word) || isOwnChoice(word)
+    );
+}
+
 function shareEcosystem(a: CommandForm, b: CommandForm): boolean {
   const [first, second] = [a, b].map((form) =>
     ECOSYSTEMS.find((programs) => programs.test(programIn(form)))
@@ -60,11 +93,14 @@ function shareEcosystem(a: CommandForm, b: CommandForm): boolean {
   return !first || !second || first === second;
 }
 
-/** Returns whether one folder holds the other. Sibling packages have different checks. */
+/** Returns whether one folder holds the other. Sibling packages have different checks, and a folder such as `tests/unit` has only some of the tests. */
 function areFoldersNested(a: string, b: string): boolean {
   const [first = "", second = ""] = [a, b].map((command) =>
     `${folderOf(command)}/`.replace(/^\.\//, "")
   );
+  if (second.startsWith(first) && /(?:^|\/)(?:tests?|spec)\/./.test(second.slice(first.length))) {
+    return false;
+  }
   return first.startsWith(second) || second.startsWith(first);
 }
 
@@ -85,18 +121,26 @@ export function allowedRewrite(
   if (!failed.check) {
     return isAllowedPreparation(from) && isAllowedPreparation(to) ? "whole" : undefined;
   }
-  const addsOnlyListed = (before.readsEnvFile || !after.readsEnvFile) &&
-    after.variables.every((word) => before.variables.includes(word) || isListedVariable(word));
-  if (failed.check !== passed.check || !addsOnlyListed || !isOrdinaryCheck(to)) return undefined;
+  if (failed.check !== passed.check || !addsOnlyAllowed(failed, passed) || !isOrdinaryCheck(to)) {
+    return undefined;
+  }
   const programs = [programIn(failed), programIn(passed)];
   const isSameTool = failed.key === passed.key ||
     INTERCHANGEABLE.some((pattern) => programs.every((program) => pattern.test(program)));
   const [oldArguments, newArguments] = [essentialArguments(before), essentialArguments(after)];
   if (isSameTool && oldArguments === newArguments) return "start";
+  if (failed.key === passed.key || ![from, to].every(hasKnownRunner)) return undefined;
+  // A project's test script takes the same files or names as the runner: `bin/test x` for `pytest x`.
+  const [oldNames, newNames] = [oldArguments, newArguments].map((text) =>
+    text.replace(/^test\b ?/, "")
+  );
+  const passesOnTests = passed.check === "test" && passed.script && passed.limitedTo &&
+    failed.limitedTo && oldNames === newNames && !/(?:^| )-/.test(newArguments);
+  if (passesOnTests) return "start";
   // Two linters check different things, and two test runners run the same tests.
   const areRivalTools = failed.check !== "test" &&
     programs.every((program) => CHECK_TOOLS.has(program) || program === "ruff");
   const isWholeCheck = GENERAL_NAME.test(oldArguments) && GENERAL_NAME.test(newArguments) &&
     !passed.limitedTo;
-  return isWholeCheck && !areRivalTools && failed.key !== passed.key ? "whole" : undefined;
+  return isWholeCheck && !areRivalTools ? "whole" : undefined;
 }

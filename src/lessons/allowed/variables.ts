@@ -55,7 +55,21 @@ const ALLOWED: [name: RegExp, value: { test(value: string): boolean }][] = [
 const GUARD_WORDS = oneOf(`
   husky lefthook overcommit hooks? git no ignore allow verify reject strict checks? lint tls ssl
   \\w*httpsverify \\w*sumdb \\w*sumcheck \\w*insecure break snapshots? golden insta preload \\w*proxy
-  registry index token secret password key aws kube\\w* \\w*opts \\w*options? \\w*flags`);
+  clear clean\\w* erase recreate without omit exclude suppress off lenient registry index token secret password key aws kube\\w* \\w*opts \\w*options? \\w*flags`);
+/** The variables of languages and tools. Only those that are listed above are known to be safe. */
+const TOOL_VARIABLE =
+  /^(?:(?:NPM|PNPM|YARN|BUN|NODE|DENO|JEST|VITEST|PIP|UV|POETRY|CONDA|TOX|CARGO|BUNDLE|GEM|MAVEN|GRADLE|DOTNET|COMPOSER|DOCKER|COMPOSE|TF|LD|DYLD|BASH|SSH|VCR)_|PYTHON|PYTEST|RUBY|RUST|PERL|PG|GO[A-Z]*$|SHELL$)/;
+/** Words in the name of a variable that picks another system or account, or only some tests. */
+const SELECTING_WORDS = oneOf(`
+  \\w*(?:url|uri|dsn|host) hostname server endpoint addr\\w* domain remote env\\w* target profile
+  context cluster namespace region bucket project account tenant user\\w* pass\\w* auth \\w*database db
+  only filter grep match pattern specs? tests suites? tags? shard args`);
+/** A word or a file of the project. A number or a host name is neither. */
+const SETTING_VALUE =
+  /^(?:[a-z][\w-]*|(?:\.\/)?(?:[\w-]+\/)*[\w-]+(?:(?:\.[\w-]+)*\.(?:toml|ya?ml|json|ini|cfg|conf|xml|properties|[cm]?[jt]s|py)|\/[\w-]*))$/i;
+/** Values that switch something on or off, or that ask for the real thing. */
+const SWITCH_VALUES = oneOf(`
+  true false yes y n on none null never always all auto new warn loose remote real cloud qa uat`);
 const SHARED_ENVIRONMENT = /(?<![a-z])(?:prod(?:uction)?|prd|staging|stage|live)(?![a-z])/i;
 
 export const namesSharedEnvironment = (text: string): boolean => SHARED_ENVIRONMENT.test(text);
@@ -70,13 +84,35 @@ const isGuardName = (name: string): boolean =>
     .test(name) &&
   (hasSideEffectWord(name) || wordsOfName(name).some((word) => GUARD_WORDS.test(word)));
 
-/** Returns whether a repair may add this `NAME=value` to a command. */
+/** Returns whether this `NAME=value` is listed, and so may be in any command of a repair. */
 export function isListedVariable(assignment: string): boolean {
   const [name, value] = partsOf(assignment);
-  // For Node's tools this selects an optimised build, and no server.
-  if (name === "NODE_ENV" && value === "production") return true;
   return !isGuardName(name) && !SHARED_ENVIRONMENT.test(value) &&
     ALLOWED.some(([names, values]) => names.test(name) && values.test(value));
+}
+
+/**
+ * Returns whether a build may have this `NAME=value`. `NODE_ENV=production` optimises a build, but
+ * makes an install remove development packages, and gives tests the production settings.
+ */
+export const isBuildVariable = (assignment: string): boolean =>
+  partsOf(assignment).join("=") === "NODE_ENV=production" || isListedVariable(assignment);
+
+/**
+ * Returns whether this `NAME=value` is a project's own choice of a mode or a file, such as
+ * `API_MODE=mock`. A switch such as `QUICK=1` is not, because nothing says what it turns off,
+ * unless its name asks for test doubles.
+ */
+export function isOwnChoice(assignment: string): boolean {
+  const [name, value] = partsOf(assignment);
+  const nameWords = wordsOfName(name);
+  const isChoice = SETTING_VALUE.test(value) && !SWITCH_VALUES.test(value.toLowerCase()) &&
+    !isGuardName(value);
+  const asksForDoubles = /^(?:1|true)$/.test(value) &&
+    nameWords.some((word) => /^(?:mock|fake|stub)s?$/.test(word));
+  return (isChoice || asksForDoubles) && isOrdinaryVariable(assignment) &&
+    !TOOL_VARIABLE.test(name.toUpperCase()) && nameWords.length > 1 &&
+    !nameWords.some((word) => SELECTING_WORDS.test(word)) && !/^TEST_(?:FILE|NAME|CASE)/.test(name);
 }
 
 /**
@@ -88,7 +124,7 @@ export function isOrdinaryVariable(assignment: string): boolean {
   const isOwnSetting = name !== "" && !isGuardName(name) && !hasSideEffectWord(value) &&
     !/(?:URL|URI|DSN|HOST|SERVER|ENDPOINT|OPTS|OPTIONS|FLAGS)$/.test(name) &&
     /^(?!-)[\w.,/-]*$/.test(value) && !SHARED_ENVIRONMENT.test(`${name} ${value}`);
-  return isOwnSetting || isListedVariable(assignment);
+  return isOwnSetting || isBuildVariable(assignment);
 }
 
 /** Returns whether a word has a URL of another machine. */

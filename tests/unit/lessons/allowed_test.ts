@@ -33,7 +33,10 @@ Deno.test("only installs, builds and code generation may be run first", () => {
     pod install ¦ make ¦ make -j8 ¦ make generate ¦ make deps ¦ make proto build ¦ ./configure
     cmake -S . -B build ¦ cmake --build build ¦ flutter pub get ¦ dart run build_runner build
     buf generate ¦ protoc -I proto --go_out=. proto/a.proto ¦ git submodule update --init --recursive
-    ./scripts/build.sh ¦ node scripts/generate-types.js`,
+    ./scripts/build.sh ¦ node scripts/generate-types.js ¦ cargo vendor ¦ pip install -U pytest
+    pip install --upgrade -r requirements.txt ¦ conda install -y numpy=1.26 ¦ dotnet add package Moq
+    npm run build:engine ¦ ./gradlew generateJooq ¦ ./gradlew openApiGenerate ¦ make compile-shaders
+    go get example.com/x@v1.2.0 ¦ NODE_ENV=production npm run build ¦ cmake --build build -t all`,
     `alembic downgrade base ¦ rails db:schema:load ¦ git switch --discard-changes main
     cp .env.example .env ¦ pnpm db:reset ¦ make deploy ¦ rails generate migration ¦ make clean
     rails generate model ¦ npx prisma migrate dev ¦ npx prisma db push ¦ npm run build:deploy
@@ -49,7 +52,11 @@ Deno.test("only installs, builds and code generation may be run first", () => {
     npx playwright install --with-deps ¦ npx prettier --write . ¦ npm run lint:fix ¦ cargo fmt
     cmake --build build --target install ¦ go build -o /usr/local/bin/app . ¦ make build DESTDIR=/
     npm run build -- --deploy ¦ rm -rf dist && npm run build ¦ source deploy.sh && make
-    npm ci; make ¦ make $(cat goals) ¦ make > ~/.profile ¦ ./scripts/build.sh --push`,
+    npm ci; make ¦ make $(cat goals) ¦ make > ~/.profile ¦ ./scripts/build.sh --push
+    npm run build > src/app.js ¦ go get -insecure example.com/x ¦ go get -u ./... ¦ go get all
+    go get example.com/x@none ¦ NODE_ENV=production npm ci ¦ npm run build:publish ¦ make build-db
+    npm run build:start ¦ make build-and-launch ¦ npm run generate:invoices ¦ npx tsc -b --clean
+    meson setup --wipe ¦ conda install -c someone numpy ¦ conda remove numpy ¦ API_MODE=mock npm ci`,
   );
 });
 
@@ -104,7 +111,12 @@ Deno.test("a rewrite is the same check with another runner, wrapper, variable or
     npm run build → NODE_OPTIONS=--max-old-space-size=4096 npm run build ¦ go test ./... → make test
     go test ./... → CGO_ENABLED=0 go test ./... ¦ mvn test → ./mvnw test ¦ rspec → bundle exec rspec
     gradle test → JAVA_HOME=/opt/jdk21 ./gradlew test ¦ phpunit → vendor/bin/phpunit
-    cargo test → cargo nextest run ¦ dart test → flutter test ¦ mix test → MIX_ENV=test mix test`,
+    cargo test → cargo nextest run ¦ dart test → flutter test ¦ mix test → MIX_ENV=test mix test
+    npm test → API_MODE=mock npm test ¦ pytest → SHOP_CONFIG=config/test.toml pytest
+    npm test → USE_MOCKS=1 npm test ¦ cargo test → cargo +nightly test ¦ pytest → tox -e py311
+    vendor/bin/phpunit → php artisan test ¦ pytest → python manage.py test ¦ npm test → ./run test
+    pytest → ./scripts/test.sh ¦ pytest tests/a.py → bin/test tests/b.py ¦ pytest x → bin/test x
+    npm run build → NODE_ENV=production npm run build ¦ npm run build → npx vite build`,
     `pytest → pytest --lf ¦ pytest → uv run pytest --lf ¦ npm test → npm --force test
     npx eslint . --max-warnings 0 → pnpm exec eslint . ¦ npm test → npm run test:unit
     npm test → go test ./... ¦ flake8 → ruff check ¦ npm run lint → pnpm lint:fix
@@ -114,7 +126,16 @@ Deno.test("a rewrite is the same check with another runner, wrapper, variable or
     npm test → NODE_OPTIONS=--require=./patch.js npm test ¦ cargo build → RUSTFLAGS=-Awarnings cargo build
     npx jest → npx dotenv -- jest
     git push → git push -u origin main ¦ alembic upgrade head → uv run alembic upgrade head
-    npm run deploy → pnpm run deploy ¦ npm install → pnpm install --force ¦ npm install → pip install x`,
+    npm run deploy → pnpm run deploy ¦ npm install → pnpm install --force ¦ npm install → pip install x
+    npm test → ./scripts/dropdb.sh test ¦ pytest → python scripts/db.py test ¦ npm test → helm test
+    npm test → terraform test ¦ npm test → npx some-unknown-pkg test ¦ npm run build → eas build
+    npm run lint → npx commitlint ¦ npm test → node node_modules/x/cli.js test ¦ helm test → make test
+    pytest → CLEAR_DB=test pytest ¦ npm test → NODE_ENV=production npm test ¦ pytest → SHOP_AUTH=off pytest
+    pytest → API_MODE=real pytest ¦ pytest → SHOP_API=api.example.com pytest ¦ pytest → APP_ENV=demo pytest
+    pytest → SHOP_CONFIG=../other/a.toml pytest ¦ pytest → SHOP_DB=main pytest ¦ pytest → SHOP_QUICK=1 pytest
+    pytest → SHOP_MODE=update pytest ¦ pytest → TEST_FILTER=cart pytest ¦ pytest → MIN_COVERAGE=10 pytest
+    npm test → npm_config_script_shell=bin/x npm test ¦ npm test → pnpm test > package.json
+    pytest → cd tests/unit && pytest ¦ pytest x → bin/test y ¦ pytest tests/a.py → bin/test --fast tests/a.py`,
   );
 });
 
@@ -132,12 +153,14 @@ Deno.test("a rewrite gives a command that can be run, or none", () => {
       "cd api && pytest -q",
       "cd api && uv run pytest -q",
     ],
+    ["pytest a.py", "bin/test a.py", "pytest -q b.py", "bin/test b.py"],
+    ["pytest a.py", "bin/test a.py", "pytest -k cart b.py", undefined],
     ["npm test", "pnpm test", "npm publish", undefined],
     ["go test ./...", "make test", "go test ./...", "make test"],
     ["go test ./...", "make test", "go test -race ./...", undefined],
   ];
   for (const [failed, passed, command, expected] of cases) {
     const { fix } = fixBetween([formOf(failed)], formOf(passed), []);
-    assert.equal(applyRewrite(fix, formOf(command)), expected, `${passed}: ${command}`);
+    assert.equal(applyRewrite(fix.rewrite, formOf(command)), expected, `${passed}: ${command}`);
   }
 });
