@@ -156,7 +156,7 @@ export function fixBetween(
  */
 function rewritePositions({ from, to }: Rewrite, base: string[]): number[] {
   const afterCd = base[0] === "cd" ? 3 : 0;
-  const namesPlace = [...from, ...to].some((word) => /^cd$|[/.]/.test(word));
+  const namesPlace = [...from, ...to].some((word) => /^cd$|[/.]|(?:PATH|DIR|ROOT)=/.test(word));
   if (afterCd > 0 && namesPlace) return from[0] === "cd" ? [0] : [];
   let afterVariables = base.lastIndexOf("&&") + 1;
   while (/^\w+=/.test(base[afterVariables] ?? "")) afterVariables++;

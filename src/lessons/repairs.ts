@@ -32,6 +32,23 @@ function groupsBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] 
   return [...Map.groupBy(items, keyOf).values()];
 }
 
+/** Returns the files that a command needs. A package such as `chart.js` or `psr/log` is no file. */
+function pathsOf(command: string): string[] {
+  const { key = "", check, options = [], paths = [], possiblePaths = [] } =
+    formsOf(command, {})[0] ?? {};
+  const lists = (check === "test" ? [] : possiblePaths).filter((path) =>
+    /\.(?:txt|proto)$/.test(path)
+  );
+  if (!/ (?:install|i|add|get|require)$/.test(key)) return [...paths, ...lists];
+  const packages = options.filter((word, index) =>
+    /^\w/.test(word) &&
+    !/^(?:-[rcC]|--(?:requirement|file|prefix|dir|cwd))$/.test(options[index - 1] ?? "")
+  );
+  return [...paths, ...lists].filter((path) =>
+    !packages.some((name) => `/${path}`.endsWith(`/${name}`))
+  );
+}
+
 /**
  * Returns the files that must exist before commands are run in order. What an earlier command
  * creates need not exist yet, as `vendor/bin/phpunit` need not before `composer install`.
@@ -43,7 +60,7 @@ function pathsNeededBy(commands: string[]): string[] {
       earlier.some((step) =>
         GENERATED_FOLDER.test(path) || [" -o ", " -B "].some((flag) => step.includes(flag + path))
       );
-    return formsOf(command, {})[0]?.paths?.filter((path) => !isCreated(path)) ?? [];
+    return pathsOf(command).filter((path) => !isCreated(path));
   });
 }
 

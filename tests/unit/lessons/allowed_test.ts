@@ -146,6 +146,7 @@ Deno.test("a rewrite gives a command that can be run, or none", () => {
     ["pytest", "uv run pytest", "pytest --snapshot-update", undefined],
     ["pytest", "cd api && pytest", "pytest -q", "cd api && pytest -q"],
     ["pytest", "cd api && pytest", "pytest api/test_a.py", undefined],
+    ["pytest", "PYTHONPATH=src pytest", "cd api && pytest", undefined],
     ["pytest", ".venv/bin/pytest", "cd api && pytest", undefined],
     [
       "cd api && pytest",

@@ -86,6 +86,21 @@ scenario("an install is told while the files that it installs are missing", asyn
   assert.deepEqual([await story.repairs(), await story.hint(check)], [[advice], advice]);
 });
 
+scenario("an install needs its list of requirements, and no file for a package", async (world) => {
+  const installs = ["npm install chart.js", "composer require psr/log", "pip install -r dev.txt"];
+  const story = await learn(
+    world,
+    installs.flatMap((
+      install,
+    ) => [fail("make test", `error: ${install}`), run(install), run("make test")]),
+  );
+  write(`${story.cwd}/Makefile`, "");
+  const advice = installs.map((install) => `run \`${install}\` before \`make test\``);
+  assert.deepEqual(await story.repairs(), advice.slice(0, 2));
+  write(`${story.cwd}/dev.txt`, "");
+  assert.deepEqual(await story.repairs(), advice);
+});
+
 scenario("a runner is taught without the test files that it was given", async (world) => {
   const story = await learn(world, [
     fail("pytest tests/test_a.py", ERROR),
