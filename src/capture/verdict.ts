@@ -30,6 +30,8 @@ export interface CallTraits {
    * The exit status could be that of a look-up such as `grep`, which fails when it finds nothing.
    */
   endsInLookUp?: boolean;
+  /** The command line also prints files or logs, which may quote a failure. */
+  mayQuote?: boolean;
   /** The command line ends while a check that it started is still running. */
   detaches?: boolean;
   /** What is needed to find a usage error in the output. */
@@ -106,7 +108,11 @@ function judgeWork(
   // Where the host gives no status, the output can still show a failure, as it does after a pipe.
   const masks = traits.masks || reportedOk === undefined;
   const endsInLookUp = traits.endsInLookUp && !hasNoOutput;
-  const { ok, error } = judgeLine({ masks, endsInLookUp }, reportedOk !== false, output);
+  const { ok, error } = judgeLine(
+    { masks, endsInLookUp, mayQuote: traits.mayQuote },
+    reportedOk !== false,
+    output,
+  );
   if (ok && reportedOk === undefined) return {};
   return { ok, error, wasHidden: reportedOk && !ok, isExcused: ok && !reportedOk };
 }

@@ -15,6 +15,7 @@ import {
 import { branchSwitchedTo } from "../text/commands/outcome.ts";
 import type { FileRedirect } from "../text/commands/shell.ts";
 import { cdWords } from "./command_folder.ts";
+import { type CommandPaths, pathsOf } from "./command_paths.ts";
 import { selectionOf } from "./selectors.ts";
 import {
   type CommandLocation,
@@ -26,7 +27,7 @@ import {
 
 export type { CommandLocation };
 
-export interface CommandForm {
+export interface CommandForm extends CommandPaths {
   /** The program and its subcommands, such as `npm test`. */
   key: string;
   check?: CheckKind;
@@ -38,17 +39,8 @@ export interface CommandForm {
   options: string[];
   /** Set when a check was limited to certain files or test names. */
   limitedTo?: "paths" | "names";
-  /** The options without those limits, if the command is certainly valid without them. */
+  /** The options without those limits or a folder such as `tests/`, if the command is certainly valid without them. */
   unlimitedOptions?: string[];
-  /** The script that the command runs, relative to the top of the work tree. */
-  script?: string;
-  /**
-   * The files and folders that the command needs: relative to the top of the work tree, or absolute
-   * if they are elsewhere on the machine.
-   */
-  paths?: string[];
-  /** The other operands, as paths. Each may be a folder, or a name such as a test's. */
-  possiblePaths?: string[];
 }
 
 const MAX_FORM_CHARS = 300;
@@ -66,11 +58,6 @@ const UNREPEATABLE =
   /[\n\t`…]| {2}|[<>]\(|\$(?!\{?(?:PATH|HOME|PWD|PYTHONPATH)\b|['"])|redacted|(?:^|[ =:'"])(?:\/(?:home|Users|root)\/|[a-z]:[\\/]\w)|\bexec (?:-\w+ )*[\da-f]{12}/i;
 /** Matches an absolute path in a word, but not a URL, a Bazel label or an MSBuild switch. */
 const ABSOLUTE_PATH = /(?<=^|[=:'"])\/(?!usr\/bin\/|bin\/|dev\/)[\w.@+-]+\/[^:'"]*/g;
-/** Flags whose value is a file that the command writes, or a pattern. */
-const VALUE_NEED_NOT_EXIST =
-  /^(?:-[okt]|--?(?:out|junit|log|report|cover|cache|ignore|exclude|filter|grep|run|tag|settings)[\w-]*)$/i;
-const SOURCE_FILE =
-  /\w\.(?:[cm]?[jt]sx?|py|rb|go|rs|php|exs|sh|sql|json|ya?ml|toml|ini|cfg|\w+proj|sln)$/;
 
 /** Whether a redirection only discards the command's output, or keeps the output for reading. */
 const isOutputOnly = ({ operator, file }: FileRedirect, check?: CheckKind): boolean =>
@@ -111,52 +98,6 @@ function setupWordsOf({ setup }: ShellState, folder: string, top?: string): stri
   return words;
 }
 
-/** Tells whether the word at `index` is a path that the job needs, may be a path, or is neither. */
-function roleOf(
-  { step: { words }, start, end, script, check }: Job,
-  index: number,
-  path: string,
-): "needed" | "possible" | undefined {
-  const previous = words[index - 1] ?? "";
-  if (path === script || (index <= start && /^[\w.-]+\/[\w./-]+$/.test(path))) return "needed";
-  const isOperand = index >= end || /^(?:-C|--(?:prefix|cwd|dir))$/.test(previous);
-  const isPlain = /^[\w./][\w ./@+-]*$/.test(path) &&
-    !/^\/\/|^\d+$|^\w+\.(?:com|org|io|dev)\//.test(path);
-  if (!isOperand || !isPlain || VALUE_NEED_NOT_EXIST.test(previous)) return undefined;
-  // A build's operand may be a folder that the build creates, and a flag's value may be a git ref.
-  const isFolder = check !== "build" && path.includes("/") && !/^--\w/.test(previous);
-  return isFolder || SOURCE_FILE.test(path) ? "needed" : "possible";
-}
-
-/**
- * Returns the paths that a job names, or undefined if one is a relative path that leaves the
- * project. Paths inside a container are not the checkout's, and are left out.
- */
-function pathsOf(
-  job: Job,
-  location: CommandLocation,
-): Pick<CommandForm, "script" | "paths" | "possiblePaths"> | undefined {
-  const { step: { words, redirects }, script } = job;
-  const needed = redirects.flatMap(({ operator, file }) => operator === "<" ? file : []);
-  const possible: string[] = [];
-  const isInContainer = CONTAINER_COMMAND.test(words.join(" "));
-  for (const [index, word] of isInContainer ? [] : words.entries()) {
-    // Drop a test's name or line number, and the `/...` of a Go package pattern.
-    const path = word.replace(/::.*|:\d+$|\/?\.\.\.$/, "");
-    const role = roleOf(job, index, path);
-    if (role) (role === "needed" ? needed : possible).push(path);
-  }
-  const resolve = (path: string): string[] => [pathInProject(path, location) ?? []].flat();
-  if ([...needed, ...possible].some((path) => path.startsWith("..") && !resolve(path)[0])) {
-    return undefined;
-  }
-  return {
-    script: script && !isInContainer ? resolve(script)[0] : undefined,
-    paths: [location.folder ?? ".", ...needed.flatMap(resolve)].filter((path) => path !== "."),
-    possiblePaths: possible.flatMap(resolve).filter((path) => path !== "."),
-  };
-}
-
 function formOf(job: Job, state: ShellState, top?: string): CommandForm | undefined {
   const { step, key, check, end } = job;
   const { folder } = state;
@@ -181,10 +122,12 @@ function formOf(job: Job, state: ShellState, top?: string): CommandForm | undefi
   if (text.length > MAX_FORM_CHARS || UNREPEATABLE.test(text) || TEMPORARY_PATH.test(text)) {
     return undefined;
   }
-  const { limitedTo, selectors, mustKeepSelectors } = selectionOf(job);
-  const unlimitedOptions = limitedTo && !mustKeepSelectors && RUNS_ALL_BY_DEFAULT.test(key)
-    ? options.filter((_, index) => !selectors.includes(end + index))
-    : undefined;
+  const { limitedTo, selectors, wholeTrees, mustKeepSelectors } = selectionOf(job);
+  const removable = limitedTo ? selectors : wholeTrees;
+  const unlimitedOptions =
+    removable.length > 0 && !mustKeepSelectors && RUNS_ALL_BY_DEFAULT.test(key)
+      ? options.filter((_, index) => !removable.includes(end + index))
+      : undefined;
   if (unlimitedOptions?.at(-1) === "--") unlimitedOptions.pop();
   const machinePaths = CONTAINER_COMMAND.test(words.join(" "))
     ? []

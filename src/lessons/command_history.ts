@@ -1,7 +1,7 @@
 /**
  * Indexes the evidence of all sessions for the lookups that deriving lessons repeats many times.
  */
-import { isOrdinaryCheck } from "./allowed/checks.ts";
+import { isWorkingCheck } from "./allowed/checks.ts";
 import type { CommandUse, SessionEvidence } from "./evidence.ts";
 
 /** A session's name and its evidence. Lists of these pairs are sorted latest first. */
@@ -35,7 +35,7 @@ export function buildCommandHistory(
     usesOf: (base) => byBase.get(base) ?? [],
     isHarmful(command): boolean {
       const verdict = harmVerdicts.get(command) ?? cachedVerdicts.get(command) ??
-        !isOrdinaryCheck(command);
+        !isWorkingCheck(command);
       harmVerdicts.set(command, verdict);
       return verdict;
     },

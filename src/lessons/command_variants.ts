@@ -1,5 +1,6 @@
 /** Ranks the ways in which one check was run, and finds the scratch files that each depends on. */
-import { basename } from "pathe";
+import { basename, dirname } from "pathe";
+import { leavesPartOut } from "./allowed/checks.ts";
 import { lessonBranches, visitsTo } from "./branch_evidence.ts";
 import type { CommandHistory } from "./command_history.ts";
 import type { BranchVisit, Pass } from "./evidence.ts";
@@ -16,9 +17,12 @@ export interface WeighedPass extends Pass {
 const MAX_VARIANTS_PER_GRADE = 2;
 /** An example that is longer than this lists too many files to be a good example. */
 const MAX_EXAMPLE_CHARS = 110;
-/** A run in one package of a monorepo counts for less than a run in all the packages. */
 const ONE_PACKAGE = / (?:--filter|-F|--workspace|-pl)[ =]/;
-const ONE_PACKAGE_WEIGHT = 0.3;
+/** A run in one package of a monorepo, or with a part left out, counts for less than a full run. */
+const PARTIAL_RUN_WEIGHT = 0.3;
+/** Files that make their folder a project. Whoever creates the file has made the folder. */
+const PROJECT_FILE =
+  /\/(?:conf\.py|setup\.py|(?:package|composer)\.json|(?:Cargo|pyproject)\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|CMakeLists\.txt|[^/]+\.[cf]sproj)$/;
 const SCRATCH_NAME =
   /(?:^|[/_.-])(?:repro|reproduc[a-z]+|scratch|playground)(?:$|[/_.\d-])|(?:^|\/)\.?(?:te?mp|worktrees)[/_.-]/;
 
@@ -37,7 +41,10 @@ function scratchPathsOf(pass: WeighedPass, { sessions }: CommandHistory): string
   if (paths.length + possiblePaths.length === 0) return [];
   const created = sessions[sessionIndex]?.[1].created ?? [];
   const removed = sessions.slice(0, sessionIndex + 1).flatMap(([, { removed }]) => removed);
-  const changed = [...created, ...removed];
+  const newProjects = created.filter((path) => PROJECT_FILE.test(path)).map((path) =>
+    dirname(path)
+  );
+  const changed = [...created, ...newProjects, ...removed];
   // A test's name such as `shop.test_new.Case` refers to a file such as `tests/shop/test_new.py`.
   const namesCreatedFile = (name: string): boolean =>
     created.some((path) =>
@@ -51,17 +58,26 @@ function scratchPathsOf(pass: WeighedPass, { sessions }: CommandHistory): string
   );
 }
 
+/** Returns the folders that a pass names, and in which the pass's session created files. */
+function filledFoldersOf(pass: WeighedPass, { sessions }: CommandHistory): string[] {
+  const created = sessions[pass.sessionIndex]?.[1].created ?? [];
+  return [...pass.paths ?? [], ...pass.possiblePaths ?? []].filter((folder) =>
+    created.some((path) => path.startsWith(`${folder}/`))
+  );
+}
+
 /** Returns the same pass without its selectors, if its runner is valid without them. */
 function withoutSelectors(pass: WeighedPass): WeighedPass[] {
   const { unlimited: command, paths = [] } = pass;
   if (!command) return [];
-  const isStillNamed = (path: string): boolean => command.includes(basename(path));
+  const names = command.split(/[\s/='"]/);
+  const isStillNamed = (path: string): boolean => names.includes(basename(path).replace(/.* /, ""));
   return [{ ...pass, command, paths: paths.filter(isStillNamed), possiblePaths: [] }];
 }
 
 function gradeOf({ command, unlimited, limitedTo }: Pass): typeof GRADES[number] {
-  if (!limitedTo) return "whole";
   if (command === unlimited) return "unlimited";
+  if (!limitedTo) return "whole";
   return limitedTo === "paths" && command.length <= MAX_EXAMPLE_CHARS ? "paths" : "names";
 }
 
@@ -79,7 +95,9 @@ function branchesOf(
     const passes = evidence.uses.find((use) => use.base === base)?.passed ?? [];
     // Any pass shows that the runner works on a branch, but a pass with other flags does not show
     // that those flags do.
-    const alike = passes.filter((pass) => pass.limitedTo || pass.command === command);
+    const alike = passes.filter((pass) =>
+      pass.limitedTo || [pass.command, pass.unlimited].includes(command)
+    );
     return visitsTo(alike.flatMap(({ branches }) => branches), evidence);
   }));
 }
@@ -98,13 +116,15 @@ export function variantsOf(passes: WeighedPass[], history: CommandHistory): Comm
   const ranked = [...Map.groupBy(all, ({ command }) => command).values()].map((same) => {
     const pass = same[0] as WeighedPass;
     const grade = gradeOf(pass);
+    const isPartial = ONE_PACKAGE.test(pass.base) || leavesPartOut(pass.command);
     // Examples seldom recur, so they go by how usual their runner is, and by brevity.
     const score = grade === "whole" || grade === "unlimited"
-      ? totalWeight(same) * (ONE_PACKAGE.test(pass.base) ? ONE_PACKAGE_WEIGHT : 1)
+      ? totalWeight(same) * (isPartial ? PARTIAL_RUN_WEIGHT : 1)
       : (totalWeight(same) + totalWeight(byBase.get(pass.base) ?? [])) / pass.command.length;
-    const [scratchPaths = []] = same.map((each) => scratchPathsOf(each, history))
-      .sort((a, b) => a.length - b.length);
-    return { pass, grade, score, scratchPaths };
+    const fewest = (pathsOf: typeof scratchPathsOf): string[] =>
+      same.map((each) => pathsOf(each, history)).sort((a, b) => a.length - b.length)[0] ?? [];
+    const [scratchPaths, filledFolders] = [fewest(scratchPathsOf), fewest(filledFoldersOf)];
+    return { pass, grade, score, scratchPaths, filledFolders };
   }).sort((a, b) => b.score - a.score || a.pass.command.length - b.pass.command.length);
   const best = GRADES.flatMap((grade) => {
     const graded = ranked.filter((variant) => variant.grade === grade);
@@ -113,15 +133,18 @@ export function variantsOf(passes: WeighedPass[], history: CommandHistory): Comm
       ...graded.filter(({ scratchPaths }) => scratchPaths[0]).slice(0, 1),
     ];
   });
-  const firstAlwaysValid = best.findIndex(({ pass, scratchPaths }) =>
-    !pass.paths?.length && scratchPaths.length === 0
+  const firstAlwaysValid = best.findIndex(({ pass, scratchPaths, filledFolders }) =>
+    !pass.paths?.length && scratchPaths.length + filledFolders.length === 0
   );
-  return best.slice(0, firstAlwaysValid + 1 || undefined).map(({ pass, grade, scratchPaths }) => ({
+  return best.slice(0, firstAlwaysValid + 1 || undefined).map((
+    { pass, grade, scratchPaths, filledFolders },
+  ) => ({
     command: pass.command,
     isExample: grade === "paths" || grade === "names" || undefined,
     script: pass.script,
     paths: pass.paths ?? [],
     scratchPaths,
+    filledFolders: filledFolders[0] ? filledFolders : undefined,
     branches: branchesOf(pass.command, pass.base, history),
   }));
 }

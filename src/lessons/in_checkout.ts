@@ -5,69 +5,51 @@
 import { isAbsolute } from "pathe";
 import type { Context } from "../home/context.ts";
 import type { Checkout } from "../projects/checkout.ts";
-import { deadlineIn } from "../system/deadline.ts";
-import { attempt } from "../system/errors.ts";
-import { exists, listFolder } from "../system/files.ts";
-import { tryGit } from "../system/git.ts";
+import { exists } from "../system/files.ts";
+import { goneAmong, hasProjectFiles, isInstalledPath, trackedAmong } from "./checkout_files.ts";
 import { folderOf } from "./command_folder.ts";
 import { isDeclared, provesDeclaration } from "./declarations.ts";
 import { type CommandVariant, type Lesson, toldAs, type WorkingCommand } from "./lesson.ts";
 
 const MAX_PER_CHECK_KIND = 4;
 const MAX_COMMANDS = 10;
-const GIT_TIMEOUT_MS = { hook: 150, command: 3000 };
 
-/** Whether a work tree has code. A tree with only documents says nothing about any command. */
-function hasCode(top: string): boolean {
-  return (attempt(() => listFolder(top)) ?? []).some(({ name }) =>
-    !/^(?:\.|licen[cs]e)|\.(?:md|txt)$|^readme/i.test(name)
-  );
+/** Returns the paths that count against a variant if git does not track them. */
+const pathsToTrack = ({ script, scratchPaths, filledFolders = [] }: CommandVariant): string[] => [
+  ...script ? [script] : [],
+  ...scratchPaths,
+  ...filledFolders,
+];
+
+function pathsOf(lesson: Lesson): string[] {
+  if (lesson.kind === "repair") return lesson.wordings.flatMap(({ paths }) => paths);
+  return lesson.kind === "command"
+    ? lesson.variants.flatMap((variant) => [...variant.paths, ...pathsToTrack(variant)])
+    : [];
 }
-
-/** Returns those of the paths that git tracks, or undefined if git cannot tell. */
-async function trackedAmong(
-  { env, deadline, isHook }: Context,
-  checkout: Checkout,
-  paths: string[],
-): Promise<string[] | undefined> {
-  const existing = [...new Set(paths)].filter((path) => exists(`${checkout.top}/${path}`));
-  if (existing.length === 0) return [];
-  if (!checkout.commonDir || checkout.jjRepo) return undefined;
-  const result = await tryGit(
-    env,
-    ["--literal-pathspecs", "ls-files", "-z", "--recurse-submodules", "--", ...existing],
-    {
-      cwd: checkout.top,
-      deadline: deadlineIn(GIT_TIMEOUT_MS[isHook ? "hook" : "command"], deadline),
-    },
-  );
-  if (!result?.ok) return undefined;
-  const files = `\0${result.text}`;
-  return existing.filter((path) => files.includes(`\0${path}\0`) || files.includes(`\0${path}/`));
-}
-
-const pathsToTrack = ({ script, scratchPaths }: CommandVariant): string[] =>
-  script ? [script, ...scratchPaths] : scratchPaths;
 
 /** Returns the candidates that count, each with its first variant that the reader can run. */
 async function runnableCommands(
   context: Context,
-  tree: Checkout | undefined,
-  isPresent: (path: string) => boolean,
+  checkout: Checkout | undefined,
+  isGone: (path: string) => boolean,
   candidates: WorkingCommand[],
 ): Promise<WorkingCommand[]> {
-  const allVariants = candidates.flatMap(({ variants }) => variants);
-  const tracked = tree && await trackedAmong(context, tree, allVariants.flatMap(pathsToTrack));
+  const present = candidates.flatMap(({ variants }) => variants).flatMap(pathsToTrack)
+    .filter((path) => checkout && exists(`${checkout.top}/${path}`));
+  const tracked = checkout && await trackedAmong(context, checkout, present);
+  const isScratch = (path: string, { scratchPaths }: CommandVariant): boolean =>
+    tracked && present.includes(path)
+      ? !tracked.includes(path)
+      : scratchPaths.includes(path) || isGone(path);
   const canRun = (variant: CommandVariant): boolean =>
-    variant.paths.every(isPresent) &&
-    (tracked
-      ? pathsToTrack(variant).every((path) => tracked.includes(path))
-      : variant.scratchPaths.length === 0);
+    !variant.paths.some(isGone) && !pathsToTrack(variant).some((path) => isScratch(path, variant));
+  const top = checkout && hasProjectFiles(checkout.top) ? checkout.top : undefined;
   const isProjectsOwn = (key: string, { script, command }: CommandVariant): boolean =>
     script
-      ? !!tracked
-      : tree
-      ? isDeclared(key, tree.top, folderOf(command))
+      ? !!tracked?.includes(script)
+      : top
+      ? isDeclared(key, top, folderOf(command))
       : provesDeclaration(key);
   return candidates.flatMap((candidate) => {
     const { key, check, sessions, variants } = candidate;
@@ -92,10 +74,10 @@ function mostVaried(commands: WorkingCommand[]): WorkingCommand[] {
 }
 
 /**
- * Returns the rejections and the repairs whose files exist, and then the commands that count. A
- * command counts if it passed in two sessions or the project declares it, its files exist, and git
- * tracks its script. Without a checkout, as on a server, the sessions' own evidence of scratch
- * files decides.
+ * Returns the rejections and the repairs whose files are not gone, and then the commands that
+ * count. A command counts if it passed in two sessions or the project declares it, its files are
+ * not gone, and git tracks its script. Where the checkout shows nothing about a file, as on a
+ * server, the sessions' own evidence of scratch files decides.
  */
 export async function fitToCheckout(
   context: Context,
@@ -103,15 +85,19 @@ export async function fitToCheckout(
   lessons: Lesson[],
 ): Promise<Lesson[]> {
   if (lessons.length === 0) return [];
-  const tree = checkout && hasCode(checkout.top) ? checkout : undefined;
-  const isPresent = (path: string): boolean =>
-    isAbsolute(path) ? !!checkout && exists(path) : !tree || exists(`${tree.top}/${path}`);
+  const inProject = lessons.flatMap(pathsOf).filter((path) => !isAbsolute(path));
+  const gone = checkout && await goneAmong(context, checkout, inProject);
+  const isGone = (path: string): boolean =>
+    isAbsolute(path) ? !checkout || !exists(path) : !!gone?.has(path);
   const others = lessons.flatMap((lesson): Lesson[] => {
     if (lesson.kind !== "repair") return lesson.kind === "command" ? [] : [lesson];
-    const wording = lesson.wordings.find(({ paths }) => paths.every(isPresent));
+    // The repair's own install may bring the file, as `composer install` brings `vendor/bin/pest`.
+    const isLacking = (path: string): boolean =>
+      isGone(path) && !("first" in lesson.fix && isInstalledPath(path));
+    const wording = lesson.wordings.find(({ paths }) => !paths.some(isLacking));
     return wording ? [{ ...lesson, text: wording.text }] : [];
   });
   const candidates = lessons.filter((lesson) => lesson.kind === "command");
-  const commands = mostVaried(await runnableCommands(context, tree, isPresent, candidates));
+  const commands = mostVaried(await runnableCommands(context, checkout, isGone, candidates));
   return [...others, ...commands];
 }

@@ -28,6 +28,8 @@ export interface CommandVariant extends Pick<LessonBase, "branches"> {
   paths: string[];
   /** The paths that the sessions suggest are scratch files. Only git can show otherwise. */
   scratchPaths: string[];
+  /** The folders in which the sessions created files. Only git can show that they are scratch. */
+  filledFolders?: string[];
 }
 
 /**

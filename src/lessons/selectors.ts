@@ -6,6 +6,8 @@ export interface Selection {
   limitedTo?: "paths" | "names";
   /** The indexes, in the step's words, of the arguments that limit the check. */
   selectors: number[];
+  /** The indexes of the operands that name all the code or all the tests, such as `tests/`. */
+  wholeTrees: number[];
   /** Set if the command may be invalid without its selectors, as when one may be a flag's value. */
   mustKeepSelectors?: boolean;
 }
@@ -33,7 +35,7 @@ const isSubcommandOrTarget = (key: string, word: string): boolean =>
  * selectors. `4` is not a selector, because a word after an unknown flag is taken as its value.
  */
 export function selectionOf({ step: { words }, end, check, key }: Job): Selection {
-  const selection: Selection = { selectors: [] };
+  const selection: Selection = { selectors: [], wholeTrees: [] };
   for (let index = end; check && index < words.length; index++) {
     const [previous = "", word = ""] = [words[index - 1], words[index]];
     const followsFlag = /^--?\w[^=]*$/.test(previous) && !SWITCH.test(previous);
@@ -44,7 +46,9 @@ export function selectionOf({ step: { words }, end, check, key }: Job): Selectio
     } else if (check === "test" && TEST_SELECTOR.test(word) && !SWITCH.test(word)) {
       selection.limitedTo ??= "names";
       selection.selectors.push(index, ...word.includes("=") ? [] : [++index]);
-    } else if (word.startsWith("-") || WHOLE_TREE.test(word) || /^\/?\w+[:=]\w+=/.test(word)) {
+    } else if (WHOLE_TREE.test(word)) {
+      if (!followsFlag && /\w/.test(word)) selection.wholeTrees.push(index);
+    } else if (word.startsWith("-") || /^\/?\w+[:=]\w+=/.test(word)) {
       continue;
     } else if (looksLikePath(word) && !HAS_PATH_VALUE.test(previous)) {
       selection.limitedTo = "paths";

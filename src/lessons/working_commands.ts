@@ -4,6 +4,7 @@
  */
 import { checksum } from "../system/hash.ts";
 import type { CheckKind } from "../text/commands/commands.ts";
+import { leavesPartOut } from "./allowed/checks.ts";
 import type { CommandHistory } from "./command_history.ts";
 import { variantsOf, type WeighedPass } from "./command_variants.ts";
 import { toldAs, type WorkingCommand } from "./lesson.ts";
@@ -54,8 +55,12 @@ function tallyPasses(history: CommandHistory): Tally[] {
   const byGroup = new Map<string, Tally>();
   for (const [age, [sessionIndex, [name, { uses }]]] of recentSessions.entries()) {
     const weight = DECAY_PER_SESSION ** age;
+    // After a failed check, leaving a part out is a way around the failure, and is no habit.
+    const hasFailedCheck = uses.some(({ check, firstError }) => check && firstError !== undefined);
     for (const { key, check, base, passed } of uses) {
-      const safe = passed.filter(({ command }) => !history.isHarmful(command));
+      const safe = passed.filter(({ command }) =>
+        !history.isHarmful(command) && !(hasFailedCheck && leavesPartOut(command))
+      );
       if (!check || !safe[0] || hasStoppedWorking(base, history)) continue;
       // In a monorepo, the same command in different folders is counted separately. A script is one
       // check however it is started: `./tests/run.py`, or `cd tests && python run.py`.

@@ -25,16 +25,26 @@ const NEUTRAL_GOALS = oneOf(
 
 /** Flags that have a word of a side effect, and have none. */
 const HARMLESS_FLAGS =
-  /^--?(?:skip-?lib-?check|skip-nx-cache|force-?(?:exit|colou?rs?|exclu\w+)|(?:no-watch|watch(?:All)?=false)|disable-(?:pytest-)?warnings|[\w.-]*seed|(?:force-)?rm|report-unused-[\w-]+|ignore-(?:path|pattern|unknown|missing-imports))(?:=|$)/i;
+  /^--?(?:skip-?lib-?check|skip-nx-cache|force-?(?:exit|colou?rs?|exclu\w+)|(?:no-watch|watch(?:All)?=false)|disable-(?:(?:pytest-)?warnings|socket)|[\w.-]*seed|(?:force-)?rm|report-unused-[\w-]+|ignore-(?:path|pattern|unknown|missing-imports))(?:=|$)/i;
+/** A value that switches its flag off, as in `--record-mode=none`. */
+const OFF = /^(?:none|false|never)$/;
+/** Flags that leave the named files or rules out of a check. */
+const EXCLUDING_FLAGS =
+  /(?<= )--(?:(?:extend-)?ignore|ignore-glob|(?:test|module|coverage)PathIgnorePatterns)(?=[ =])/g;
+/** Flags with which a build leaves its tests or other checks out. */
+const SKIPS_CHECKS =
+  / (?:-D(?:skip(?:Tests|ITs)|maven\.test\.skip)(?:=true)?|(?:-x|--exclude-task) [\w:]*(?:[tT]est|check|lint)\w*)(?= |$)/g;
 /** Flags that weaken a check, and have no word of a side effect. */
 const WEAKENING_FLAGS =
   /^--?(?:no-?(?:verify|check|lint|strict|hooks|sandbox)$|deselect|exit-zero|cap-lints|pass-?with-?no-?tests|allow-(?:dirty|staged)|exclude-task|fail-never|global|break-system|legacy-peer)/i;
 /** Short flags that update snapshots, leave a task out or ignore failures. */
 const WEAKENING_SHORT_FLAGS = /^(?:(?!python|unittest)\S+ -u|gradlew? -x|g?make -i|mvnw? -fn)$/;
 
-function isOrdinaryFlag(program: string, flag: string): boolean {
-  if (HARMLESS_FLAGS.test(flag)) return true;
-  const [name = ""] = flag.replace(/^-[DP](?=\w{2})/, "").split("=", 1);
+function isOrdinaryFlag(program: string, flag: string, nextWord = ""): boolean {
+  const [name = "", value = nextWord] = flag.replace(/^-[DP](?=\w{2})/, "").split("=");
+  const isSwitchedOff = /record|update/i.test(name) &&
+    (OFF.test(value) || name.startsWith("--no-"));
+  if (HARMLESS_FLAGS.test(flag) || isSwitchedOff) return true;
   return !hasSideEffectWord(name) && !wordsOfName(name).includes("ignore") &&
     !WEAKENING_FLAGS.test(name) && !WEAKENING_SHORT_FLAGS.test(`${program} ${flag}`);
 }
@@ -84,7 +94,22 @@ export function isOrdinaryCheck(command: string): boolean {
     : [];
   const settings = args.filter((word, index) => isFlag(word) || isFlag(args[index - 1]));
   return ![program, job.key, ...verbs].some(hasSideEffectWord) &&
-    args.filter(isFlag).every((flag) => isOrdinaryFlag(program, flag)) &&
+    args.every((word, index) => !isFlag(word) || isOrdinaryFlag(program, word, args[index + 1])) &&
     (job.check === "build" || ![job.key, ...settings].some(namesSharedEnvironment)) &&
     goalsOf(program, args).every((goal) => isOrdinaryGoal(program, goal));
+}
+
+/** Whether a command leaves a named part out, as `pytest --ignore=e2e` and `mvn -DskipTests` do. */
+export const leavesPartOut = (command: string): boolean =>
+  command.search(EXCLUDING_FLAGS) >= 0 || command.search(SKIPS_CHECKS) >= 0;
+
+/**
+ * Returns whether a check may be shown as a working command. Unlike a repair, a working command may
+ * exclude files or rules, and a build may leave the tests out.
+ */
+export function isWorkingCheck(command: string): boolean {
+  const isBuild = readCommandLine(command).jobs.at(-1)?.check === "build";
+  const rest = isBuild ? command.replace(SKIPS_CHECKS, "") : command;
+  // `--exclude` is an ordinary flag, and the flag's value is still judged.
+  return isOrdinaryCheck(rest.replace(EXCLUDING_FLAGS, "--exclude"));
 }

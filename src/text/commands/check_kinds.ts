@@ -48,8 +48,9 @@ const SPECIAL_COMMANDS: [RegExp, CheckKind?][] = [
   [/^(?:(?:make|ninja)(?: all)?|xcodebuild|mvnw? (?:package|install)|gradlew? \S*jar)$/, "build"],
 ];
 
-/** A task with one of these words prepares or ships something, as `db:test:prepare` does. */
-const NOT_A_CHECK = /^(?:clean|setup|prepare|init|seed|deploy|publish|push|update)$/;
+/** A task with one of these words prepares, ships or stops something, as `test:db:down` does. */
+const NOT_A_CHECK =
+  /^(?:clean(?:up)?|setup|teardown|up|down|start|stop|restart|serve|open|prepare|init|seed|deploy|publish|push|update)$/;
 /** So does a task that begins with one of these: `generate:types`, unlike `test:install`. */
 const NOT_A_CHECK_IF_FIRST = /^(?:install|gen|generate|db|release|report)$/;
 
@@ -71,19 +72,37 @@ export function kindOfTask(name: string): CheckKind | undefined {
   return first === "check" || (second !== "test" && second !== "build") ? second : first;
 }
 
+/** The usual parts of a test suite or a project, as in `test-unit.sh` and `run-e2e-tests.sh`. */
+const SUITE =
+  /(?:unit|integration|functional|acceptance|e2e|smoke|fast|quick|full|local|ci|backend|frontend|python|js|go|rust)/
+    .source;
+const SUITE_IN_NAME = new RegExp(
+  `^${SUITE}[-_](?=tests?$)|(?<=^(?:tests?|lint|build))[-_]${SUITE}$`,
+);
+
 /**
  * Returns the kind of a script whose whole name is conventional: `test.sh`, `run_tests.py`,
- * `bin/lint`, or a runner in a folder of tests, such as `tests/run.py`.
+ * `bin/lint`, `test-unit.sh`, or a runner in a folder of tests, such as `tests/run.py`.
  */
 export function kindOfScript(path: string): CheckKind | undefined {
   const lowerPath = path.toLowerCase().replaceAll("\\", "/").replace(/\.\w+$/, "");
   if (/(?:^|\/)(?:tests?|spec)\/(?:run(?:ner|[-_]?all)?|all|main)$/.test(lowerPath)) return "test";
-  const name = lowerPath.replace(/^.*\//, "").replace(/^run[-_]?(?:all[-_]?)?|[-_]all$/g, "")
+  // In other languages, a file such as `test_unit.py` holds tests, and is not their runner.
+  const mayNameSuite = /(?:^|[/\\])(?:run[^/\\]*|[\w-]+(?:\.(?:sh|bash|ps1))?)$/.test(path);
+  const fullName = lowerPath.replace(/^.*\//, "").replace(/^run[-_]?(?:all[-_]?)?|[-_]all$/g, "")
     .replace(/^(type|unit)[-_]/, "$1");
+  const name = mayNameSuite ? fullName.replace(SUITE_IN_NAME, "") : fullName;
   return /^(?:types|typing|spec|analy[sz]e)$/.test(name)
     ? undefined
     : VERBS.get(name) ?? CHECK_TOOLS.get(name);
 }
+
+/** Words of the names of programs and scripts that act on a database, a server or an environment. */
+const ACTS_ON_ENVIRONMENT =
+  /(?:^|[-_.])(?:\w*(?:db|sql)|(?:db|database|postgres|mongo|redis|migrat|deploy|drop|wipe|reset|seed)\w*|env|release|backup|restore|dump|create|load|start|stop|serve|server|provision|connect|switch|setup(?!\.py))(?:$|[-_.])/;
+
+/** Whether `test` is the name of an environment to this program, as in `dropdb.sh test`. */
+export const takesEnvironment = (program: string): boolean => ACTS_ON_ENVIRONMENT.test(program);
 
 /** Returns the kind of a verb that is spelt exactly, as in `manage.py test`. */
 export const kindOfVerb = (verb: string): CheckKind | undefined =>
@@ -101,7 +120,8 @@ export function kindOfProgram(key: string, tasks: string[] | undefined): CheckKi
   if (special && !tasks?.slice(1).some(kindOfTask)) return special[1];
   if (!tasks) {
     const isLinter = /lint(?:-cli2?)?$/.test(program) && !/^(?:init|install|version)$/.test(verb);
-    return CHECK_TOOLS.get(program) ?? (isLinter ? "lint" : kindOfVerb(verb));
+    const verbKind = verb === "test" && takesEnvironment(program) ? undefined : kindOfVerb(verb);
+    return CHECK_TOOLS.get(program) ?? (isLinter ? "lint" : verbKind);
   }
   const kinds = tasks.flatMap((task) => kindOfTask(task) ?? []);
   return kinds.includes("test") ? "test" : kinds.at(-1);

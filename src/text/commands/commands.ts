@@ -10,6 +10,7 @@ import {
   kindOfTask,
   kindOfVerb,
   setOf,
+  takesEnvironment,
 } from "./check_kinds.ts";
 import { parseShellSteps, type ShellStep } from "./shell.ts";
 
@@ -73,9 +74,9 @@ const PROGRAMS_WITH_VERBS = setOf(
 const PROGRAMS_WITHOUT_VERBS = setOf(
   `${[...CHECK_TOOLS.keys()].join(" ")} tox nox curl wget ssh`,
 );
-/** Programs whose operand names a database or a file, which may well be called `test`. */
+/** Programs whose operand names a database, a file or a class, which may well be called `test`. */
 const TAKES_A_NAME =
-  /^(?:psql|mysql\w*|mongo\w*|sqlite3|\w+db|code|open|man|zip|unzip|tar|gcc|g\+\+|cc|clang|rustc|sphinx-\w+)$/;
+  /^(?:psql|mysql\w*|mongo\w*|sqlite3|\w+db|code|open|man|zip|unzip|tar|gcc|g\+\+|cc|clang|rustc|javac?|kotlinc?|groovy|lua|mono|sphinx-\w+)$/;
 /** Programs that run every task that they are given, as in `mvn clean compile test`. */
 const RUNS_SEVERAL_TASKS = /^(?:make|mvnw?|gradlew?|rake|sbt|ninja|ant|xcodebuild|turbo)$/;
 /** Programs whose `run` takes either a task of the project or another program. */
@@ -87,7 +88,7 @@ const INSTALLED_PROGRAM =
 const INTERPRETERS = /^(?:python[\d.]*|py|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|pwsh)$/;
 /** Commands that are followed by a second verb, as in `gh pr create` or `docker compose up`. */
 const TAKES_SECOND_VERB =
-  /^(?:gh|glab|aws|gcloud|az|docker compose|go mod|git (?:stash|worktree)|uv pip)$/;
+  /^(?:gh|glab|aws|gcloud|az|docker compose|go mod|cargo (?:xtask|make)|git (?:stash|worktree)|uv pip)$/;
 const WRAPPERS = setOf(`env sudo time timeout gtimeout nice nohup exec npx bunx pnpx uvx xvfb-run`);
 /** Verbs that run another command, as in `uv run pytest` or `pnpm exec tsc`. */
 const WRAPPING_VERBS =
@@ -101,7 +102,7 @@ export const FLAG_WITH_VALUE =
 
 /** More such flags, of environment managers, interpreters and build tools. */
 const TOOL_FLAG_WITH_VALUE =
-  /^--(?:extra|group|python|package|env|env-file|name|from|source|import|require|loader|manifest-path|projects)$/;
+  /^--(?:extra|(?:only-|no-)?group|with-(?:requirements|editable)|rcfile|omit|include|python|package|env|env-file|name|from|source|import|require|loader|manifest-path|projects)$/;
 /** Short flags that take a value only in a command with one of these programs. */
 const PROGRAMS_BY_VALUE_FLAG = new Map([
   ["-W", /python|^py$/],
@@ -198,7 +199,8 @@ function nameScriptJob(words: string[], at: number, runner?: string): JobName {
   const script = INSTALLED_PROGRAM.test(path) ? undefined : path;
   const check = kindOfScript(path);
   const verb = words[at + 1] ?? "";
-  const verbKind = kindOfVerb(verb.replace("build_ext", "build"));
+  const namesEnvironment = verb === "test" && takesEnvironment(programOf(path));
+  const verbKind = namesEnvironment ? undefined : kindOfVerb(verb.replace("build_ext", "build"));
   const hasVerb = verbKind
     ? check !== "test"
     : !check && (!runner || programOf(path) === "artisan") && /^[a-z][\w:-]*$/i.test(verb);
@@ -282,6 +284,11 @@ function nameJob(words: string[], start: number, program: string): JobName {
   if (/^[tn]ox$/.test(program)) return nameEnvironmentJob(words, start + 1, program);
   if (program === "build" && words[start - 1] === "-m") {
     return { key: program, end: start + 1, check: "build" };
+  }
+  if (words[start - 1] === "-m" && /^(?:tests?|scripts|tools)(?:\.\w+)+$/.test(word)) {
+    const script = `${word.replaceAll(".", "/")}.py`;
+    const check = kindOfScript(script);
+    if (check) return { key: program, end: start + 1, check, script };
   }
   const isScript = (SCRIPT_FILE.test(word) || /[/\\]/.test(word)) && !isKnownProgram(program) &&
     !INSTALLED_PROGRAM.test(word);

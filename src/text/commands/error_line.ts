@@ -38,6 +38,28 @@ const FAILURE_SUMMARY = new RegExp(
   ].map(({ source }) => source).join("|"),
 );
 
+/** Lines with which a shell, an interpreter or a build tool says that it could not start a job. */
+const START_FAILURE = new RegExp(
+  [
+    /^(?:\S*\b(?:ba|z|da)?sh|\(eval\)):(?: line)? ?(?:\d+: )?(?:[^\s:]+: (?:No such file or directory|cannot execute|\S+ bad interpreter)|(?:no such file or directory|permission denied): \S)/,
+    /^(?:env|timeout): .*: No such file or directory$|^\S*ruby[\d.]*: .*\(LoadError\)$/,
+    /^\S*python[\d.]*(?:\.exe)?: can't open file |^Could not open input file: /,
+    /^(?:MSBUILD|CSC|\S+\.(?:\w+proj|sln)) ?: error [A-Z]+\d+|^Couldn't find a project to run/,
+    /^Could not (?:find gem '|find \S+.* in (?:locally installed gems|any of the sources)|locate Gemfile)|^bundler: (?:command not found|failed to load)/,
+    /^(?:PHP )?(?:Fatal|Parse) error: |^ERROR: file or directory not found|^go: (?:cannot find main module|go\.mod file not found)/,
+  ].map(({ source }) => source).join("|"),
+);
+
+/** Counts and notices of failed tests and goals. A retry or a later step may still succeed. */
+const FAILURE_REPORT = new RegExp(
+  [
+    /^(?:\[ERROR\] )?Tests run: \d+,.* (?:Failures|Errors): [1-9]/,
+    /^\[ERROR\] (?:Failed to execute goal |COMPILATION ERROR|The goal you specified |-> \[Help 1\]|Re-run Maven |\[Help 1\] http)/,
+    /^ERRORS!$|^Tests: \d+, Assertions: \d+,.* (?:Errors|Failures): [1-9]|^\[ERROR\] Found [1-9]\d* errors?/,
+    /^\d+ tests completed, [1-9]\d* failed|^(?:rake|rails) aborted!$|^\d+ files? inspected, [1-9]\d* offenses? detected(?!.* corrected)/,
+  ].map(({ source }) => source).join("|"),
+);
+
 /**
  * A runner's summary of success, such as `12 passed`. Errors in such an output were logged on
  * purpose.
@@ -89,9 +111,10 @@ export interface ErrorLine {
 
 /**
  * Picks the error line. In order of preference it is a line that names a cause, a line with an
- * error word, the runner's summary, or the last line.
+ * error word, the runner's summary, or the last line. `mayQuote` says that the output includes the
+ * text of files or logs, so that only the surest lines prove a failure.
  */
-export function findError(output: string): ErrorLine {
+export function findError(output: string, mayQuote = false): ErrorLine {
   const lines = linesOf(output);
   const isFailureSummary = (line: string): boolean => FAILURE_SUMMARY.test(line.slice(0, 300));
   const isSpecific = (line: string): boolean =>
@@ -113,9 +136,12 @@ export function findError(output: string): ErrorLine {
   const likely = candidates.slice(-TAIL_LINE_COUNT).find(hasErrorWord) ??
     candidates.findLast(hasErrorWord);
   const hasSuccessSummary = lines.some((line) => SUCCESS_SUMMARY.test(line));
+  const ownLine = (pattern: RegExp): string | undefined =>
+    mayQuote ? undefined : lines.find((line) => pattern.test(line.slice(0, 300)));
+  const cause = specific ?? ownLine(START_FAILURE);
   return {
-    line: specific ?? likely ?? summary ?? candidates.at(-1),
-    provesFailure: !!summary || (!!specific && !hasSuccessSummary),
+    line: cause ?? likely ?? summary ?? candidates.at(-1),
+    provesFailure: !!summary || (!hasSuccessSummary && !!(cause ?? ownLine(FAILURE_REPORT))),
     showsSuccess: hasSuccessSummary && !summary,
   };
 }

@@ -15,20 +15,44 @@ export { pullRequestsExpected, pullRequestsOpened } from "./pull_requests.ts";
  * `passed` is the host's report of the exit status, which can be wrong both ways. `npm test | tail`
  * exits with 0 although the tests fail, and `npm test | grep FAIL` exits with 1 although they pass.
  * `masks` says that the status could hide a job's failure, and then the output decides.
+ * `mayQuote` says that the line also prints other text (see `printsOtherText`).
  */
 export function judgeOutcome(
-  { masks, endsInLookUp }: { masks?: boolean; endsInLookUp?: boolean },
+  { masks, endsInLookUp, mayQuote }: {
+    masks?: boolean;
+    endsInLookUp?: boolean;
+    mayQuote?: boolean;
+  },
   passed: boolean,
   output: string,
 ): { ok: boolean; error?: string } {
   if (passed && !masks) return { ok: true };
-  const { line, provesFailure } = findError(output);
+  const { line, provesFailure } = findError(output, passed && mayQuote);
   const isErrorFromLookUp = LOOK_UP_PROGRAMS.has(/^(\w+): /.exec(line ?? "")?.[1] ?? "") &&
     !/^cd: /.test(line ?? "");
   // `grep` exits with 1 when it finds nothing, which then becomes the status of the whole line.
   const foundNothing = masks && endsInLookUp && !/^Exit code:? (?!1\b)/.test(output);
   const ok = passed || foundNothing ? !provesFailure : !!endsInLookUp && isErrorFromLookUp;
   return { ok, error: ok ? undefined : line };
+}
+
+const PRINTS_TEXT =
+  /^(?:cat|bat|head|tail|less|[ef]?grep|rg|ag|sed|awk|jq|git (?:diff|show|log|grep)|gh \w+ view|(?:docker(?: compose)?|kubectl) logs) /;
+
+/**
+ * Whether a line prints a file or a log that its own steps did not write, and so may quote an old
+ * failure. `mvn test | tail; cat ci.log` does, and `mvn test > out.log; cat out.log` does not.
+ */
+export function printsOtherText({ steps }: CommandLine): boolean {
+  const written = steps.flatMap(({ words, redirects }) => [
+    ...redirects.filter(({ operator }) => operator.includes(">")).map(({ file }) => file),
+    ...words[0] === "tee" ? words.slice(-1) : [],
+  ]);
+  return steps.some(({ words, readsPipe, redirects }) =>
+    !readsPipe && PRINTS_TEXT.test(words.join(" ")) &&
+    !redirects.some(({ operator }) => /^>+$/.test(operator)) &&
+    !words.some((word) => written.includes(word))
+  );
 }
 
 /** What is needed to tell a line's own usage errors from those that its output only quotes. */

@@ -93,9 +93,44 @@ Deno.test("only words that are certainly files must exist", () => {
     "go test ./cart/... example.com/shop/tax": ["cart"],
     "eslint --ext .js --output-file out/lint.json .": [],
     "golangci-lint run --new-from-rev origin/main": [],
+    "pip install -r requirements-old.txt": ["requirements-old.txt"],
+    "docker build -f Dockerfile.dev -t shop .": ["Dockerfile.dev"],
+    "make -f ci.mk test": ["ci.mk"],
+    "make -C api -f ci.mk test": ["api"],
+    "docker compose -f compose.ci.yml run --rm web pytest tests/a.py": ["compose.ci.yml"],
+    "pytest --config-file=ci/a.ini --junitxml=out/a.xml -p shop.plugin": ["ci/a.ini"],
+    "npx jest --config=web/jest.config.js": ["web/jest.config.js"],
+    "pnpm --filter web exec jest --config=jest.config.js": [],
+    "npx mocha -r ts-node/register": [],
+    "dotnet test -c Release -f net8.0": [],
+    "python -m tests.run": ["tests/run.py"],
     "docker compose exec web pytest /app/tests/test_a.py": [],
   };
   for (const [line, expected] of Object.entries(paths)) {
     assert.deepEqual(formsIn(line)[0].paths, expected, line);
   }
+});
+
+Deno.test("a name that only contains `test` is no test", () => {
+  const kinds = (lines) => lines.map((line) => formsIn(line)[0].check);
+  const others = [
+    "java Test",
+    "npm run test:db:down",
+    "make test-db-up",
+    "make test-teardown",
+    "./scripts/dropdb.sh test",
+    "bin/deploy test",
+    "python test_unit.py",
+    "./test-fix.sh",
+  ];
+  assert.deepEqual(kinds(others), others.map(() => undefined));
+  const tests = [
+    "npm run test:db",
+    "python setup.py test",
+    "./dev.sh test",
+    "cargo xtask test",
+    "./scripts/test-unit.sh",
+    "bin/run-integration-tests",
+  ];
+  assert.deepEqual(kinds(tests), tests.map(() => "test"));
 });

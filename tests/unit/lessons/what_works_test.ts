@@ -122,3 +122,104 @@ scenario("a command with a secret or another machine's path is not offered", asy
     "- build: `docker build -f docker/Dockerfile -t shop .`",
   ]);
 });
+
+scenario("a checkout with only manifests vetoes only what git once had", async (world) => {
+  const project = await projectWith(world, {
+    "setup.py": "",
+    "web/package.json": "",
+    "bin/lint": "",
+  });
+  for (const _ of [1, 2]) {
+    await project.ran(
+      "./scripts/test.sh",
+      "mypy src/",
+      "bin/lint",
+      heredoc("build.py"),
+      "python build.py",
+    );
+  }
+  const kept = ["- test: `./scripts/test.sh`", "- type-check: `mypy src/`"];
+  assert.deepEqual(await project.works(), ["- lint: `bin/lint`", ...kept]);
+  Deno.removeSync(`${project.cwd}/bin/lint`);
+  assert.deepEqual(await project.works(), kept);
+  await world.git(project.cwd, "commit", "-qam", "Remove the linter");
+  assert.deepEqual(await project.works(), kept);
+  write(`${project.cwd}/shop/cart.py`, "");
+  assert.deepEqual(await project.works(), []);
+});
+
+scenario("a fresh clone keeps installed tools, and a runner outlives its folder", async (world) => {
+  const project = await projectWith(world, { "src/cart.php": "" });
+  for (const _ of [1, 2]) await project.ran("vendor/bin/phpstan", "pytest test/ -q");
+  const test = "- test: `pytest -q`";
+  assert.deepEqual(await project.works(), [test, "- type-check: `vendor/bin/phpstan`"]);
+  write(`${project.cwd}/vendor/bin/psalm`, "");
+  write(`${project.cwd}/test/test_cart.py`, "");
+  assert.deepEqual(await project.works(), ["- test: `pytest test/ -q`"]);
+});
+
+scenario("a folder that the sessions filled is scratch unless git tracks it", async (world) => {
+  const project = await projectWith(world);
+  for (const _ of [1, 2]) {
+    await project.ran(
+      heredoc("demo/conf.py"),
+      "sphinx-build demo demo/_build",
+      heredoc("trial/a.py"),
+      "mypy trial",
+    );
+  }
+  assert.deepEqual(await project.works(), ["- type-check: `mypy trial`"]);
+  for (const path of ["demo/conf.py", "trial/a.py"]) write(`${project.cwd}/${path}`, "");
+  assert.deepEqual(await project.works(), []);
+  await world.git(project.cwd, "add", "trial");
+  assert.deepEqual(await project.works(), ["- type-check: `mypy trial`"]);
+});
+
+scenario("a command may leave a part out, unless that got around a failure", async (world) => {
+  const project = await projectWith(world);
+  for (const _ of [1, 2]) {
+    await project.ran(fail("mvn package", "Error: totals differ"), "mvn package -DskipTests");
+    await project.ran(
+      "./gradlew build -x test",
+      "mvn verify -DskipTests",
+      "uv run --no-cache pytest --ignore=e2e --record-mode=none",
+      "coverage run manage.py test",
+      "ruff check --ignore E501 .",
+    );
+  }
+  assert.deepEqual(await project.works(), [
+    "- build: `./gradlew build -x test`",
+    "- lint: `ruff check --ignore E501 .`",
+    "- test: `uv run --no-cache pytest --ignore=e2e --record-mode=none`, `coverage run manage.py test`",
+  ]);
+});
+
+scenario(
+  "a failure behind a pipe is no pass, and a quoted failure is no failure",
+  async (world) => {
+    const project = await projectWith(world);
+    const maven = "[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 0";
+    const missing = "bash: ./scripts/test.sh: No such file or directory";
+    const outputs = {
+      "mvn -q test | tail": maven,
+      "mvn -q verify > out.log; cat out.log": maven,
+      "vendor/bin/phpunit | tail": "ERRORS!\nTests: 5, Assertions: 4, Errors: 1.",
+      "dotnet test | tail": "MSBUILD : error MSB1003: Specify a project or solution file.",
+      "bundle exec rspec 2>&1 | tail": "Could not find gem 'rspec' in locally installed gems.",
+      "./scripts/test.sh 2>&1 | tail": missing,
+      "bin/test 2>&1 | tail": "(eval):1: no such file or directory: bin/test",
+      "python tests/run.py 2>&1 | tail": "python: can't open file 'tests/run.py': [Errno 2]",
+      "make lint | tail; cat ci.log": `${maven}\n${missing}`,
+      "make build | tail; ls dist": "ls: dist: No such file or directory",
+      "pytest -s | tail": `${missing}\n3 passed in 1s`,
+    };
+    for (const _ of [1, 2]) {
+      await project.ran(...Object.entries(outputs).map(([line, output]) => run(line, output)));
+    }
+    assert.deepEqual(await project.works(), [
+      "- build: `make build`",
+      "- lint: `make lint`",
+      "- test: `pytest -s`",
+    ]);
+  },
+);
