@@ -155,7 +155,7 @@ export async function createToolConverter(
           usage,
           masks: line.jobs.some(({ step }) => step.isStatusHidden),
           endsInLookUp: line.endsInLookUp,
-          mayQuote: shell?.printsOtherText(line) || undefined,
+          ...shell?.outputTraitsOf(line),
           detaches: shell?.leavesCheckRunning(line) || undefined,
           commits: !!commitSubjectsByCall.get(call)?.length,
           opens: shell?.pullRequestsExpected(line),

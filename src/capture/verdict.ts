@@ -2,7 +2,12 @@
  * Decides whether a tool call succeeded, from the status that the host reports and from the
  * command's output.
  */
-import type { judgeOutcome, judgeUsage, UsageTraits } from "../text/commands/outcome.ts";
+import type {
+  judgeOutcome,
+  judgeUsage,
+  OutputTraits,
+  UsageTraits,
+} from "../text/commands/outcome.ts";
 import type { PullRequestsExpected } from "../text/commands/pull_requests.ts";
 import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -11,7 +16,7 @@ import { LIMITS } from "../system/limits.ts";
  * The facts about a call that are needed to judge its result. They are stored in the cursor, so
  * they contain no text.
  */
-export interface CallTraits {
+export interface CallTraits extends OutputTraits {
   /** The call asks the user a question. */
   asks?: boolean;
   /** The call is a shell command. */
@@ -30,8 +35,6 @@ export interface CallTraits {
    * The exit status could be that of a look-up such as `grep`, which fails when it finds nothing.
    */
   endsInLookUp?: boolean;
-  /** The command line also prints files or logs, which may quote a failure. */
-  mayQuote?: boolean;
   /** The command line ends while a check that it started is still running. */
   detaches?: boolean;
   /** What is needed to find a usage error in the output. */
@@ -109,7 +112,7 @@ function judgeWork(
   const masks = traits.masks || reportedOk === undefined;
   const endsInLookUp = traits.endsInLookUp && !hasNoOutput;
   const { ok, error } = judgeLine(
-    { masks, endsInLookUp, mayQuote: traits.mayQuote },
+    { ...traits, masks, endsInLookUp },
     reportedOk !== false,
     output,
   );

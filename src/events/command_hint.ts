@@ -11,7 +11,7 @@ import {
 import {
   judgeOutcome,
   judgeUsage,
-  printsOtherText,
+  outputTraitsOf,
   readCommandLine,
   usageTraitsOf,
 } from "../text/commands/outcome.ts";
@@ -32,7 +32,7 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
   const usage = judgeUsage(usageTraitsOf(line), passed, output);
   const { error } = usage?.isFromJob
     ? usage
-    : judgeOutcome({ masks, endsInLookUp, mayQuote: printsOtherText(line) }, passed, output);
+    : judgeOutcome({ masks, endsInLookUp, ...outputTraitsOf(line) }, passed, output);
   if (!error) return undefined;
   const top = project.checkout?.top;
   const failure = {

@@ -9,25 +9,34 @@ import { findUsageError, rejectsOneOf, wordFingerprints } from "./usage_errors.t
 export { commitSubjects, readCommandLine } from "./commands.ts";
 export { pullRequestsExpected, pullRequestsOpened } from "./pull_requests.ts";
 
+/** What a line prints apart from the output of its jobs. */
+export interface OutputTraits {
+  /** The line also prints files or logs, which may quote a failure. */
+  mayQuote?: boolean;
+  /** The line ends by printing its last job's exit status, with `echo $?`. */
+  echoesStatus?: boolean;
+}
+
 /**
  * Decides whether a line's real work succeeded, and gives the error line if it did not.
  *
  * `passed` is the host's report of the exit status, which can be wrong both ways. `npm test | tail`
  * exits with 0 although the tests fail, and `npm test | grep FAIL` exits with 1 although they pass.
  * `masks` says that the status could hide a job's failure, and then the output decides.
- * `mayQuote` says that the line also prints other text (see `printsOtherText`).
  */
 export function judgeOutcome(
-  { masks, endsInLookUp, mayQuote }: {
+  { masks, endsInLookUp, mayQuote, echoesStatus }: OutputTraits & {
     masks?: boolean;
     endsInLookUp?: boolean;
-    mayQuote?: boolean;
   },
   passed: boolean,
   output: string,
 ): { ok: boolean; error?: string } {
   if (passed && !masks) return { ok: true };
   const { line, provesFailure } = findError(output, passed && mayQuote);
+  if (echoesStatus && /(?:^|\n)[1-9]\d{0,2}\s*$/.test(output.slice(-20))) {
+    return { ok: false, error: /^\d+$/.test(line ?? "") ? `Exit code ${line}` : line };
+  }
   const isErrorFromLookUp = LOOK_UP_PROGRAMS.has(/^(\w+): /.exec(line ?? "")?.[1] ?? "") &&
     !/^cd: /.test(line ?? "");
   // `grep` exits with 1 when it finds nothing, which then becomes the status of the whole line.
@@ -43,7 +52,7 @@ const PRINTS_TEXT =
  * Whether a line prints a file or a log that its own steps did not write, and so may quote an old
  * failure. `mvn test | tail; cat ci.log` does, and `mvn test > out.log; cat out.log` does not.
  */
-export function printsOtherText({ steps }: CommandLine): boolean {
+function printsOtherText({ steps }: CommandLine): boolean {
   const written = steps.flatMap(({ words, redirects }) => [
     ...redirects.filter(({ operator }) => operator.includes(">")).map(({ file }) => file),
     ...words[0] === "tee" ? words.slice(-1) : [],
@@ -53,6 +62,12 @@ export function printsOtherText({ steps }: CommandLine): boolean {
     !redirects.some(({ operator }) => /^>+$/.test(operator)) &&
     !words.some((word) => written.includes(word))
   );
+}
+
+export function outputTraitsOf(line: CommandLine): OutputTraits {
+  const [job, last] = line.steps.slice(-2);
+  const echoesStatus = last?.words.join(" ") === "echo $?" && job === line.jobs.at(-1)?.step;
+  return { mayQuote: printsOtherText(line) || undefined, echoesStatus: echoesStatus || undefined };
 }
 
 /** What is needed to tell a line's own usage errors from those that its output only quotes. */

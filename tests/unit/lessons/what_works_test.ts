@@ -209,6 +209,8 @@ scenario(
       "./scripts/test.sh 2>&1 | tail": missing,
       "bin/test 2>&1 | tail": "(eval):1: no such file or directory: bin/test",
       "python tests/run.py 2>&1 | tail": "python: can't open file 'tests/run.py': [Errno 2]",
+      "npm test > /dev/null; echo $?": "1",
+      "cargo fmt; echo $?": "0",
       "make lint | tail; cat ci.log": `${maven}\n${missing}`,
       "make build | tail; ls dist": "ls: dist: No such file or directory",
       "pytest -s | tail": `${missing}\n3 passed in 1s`,
@@ -218,6 +220,7 @@ scenario(
     }
     assert.deepEqual(await project.works(), [
       "- build: `make build`",
+      "- format: `cargo fmt`",
       "- lint: `make lint`",
       "- test: `pytest -s`",
     ]);
