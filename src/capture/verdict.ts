@@ -2,7 +2,12 @@
  * Decides whether a tool call succeeded, from the status that the host reports and from the
  * command's output.
  */
-import type { judgeOutcome, judgeUsage, UsageTraits } from "../text/commands/outcome.ts";
+import type {
+  judgeOutcome,
+  judgeUsage,
+  OutputTraits,
+  UsageTraits,
+} from "../text/commands/outcome.ts";
 import type { PullRequestsExpected } from "../text/commands/pull_requests.ts";
 import type { ToolResult } from "../hosts/shared/transcripts/turns.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -11,7 +16,7 @@ import { LIMITS } from "../system/limits.ts";
  * The facts about a call that are needed to judge its result. They are stored in the cursor, so
  * they contain no text.
  */
-export interface CallTraits {
+export interface CallTraits extends OutputTraits {
   /** The call asks the user a question. */
   asks?: boolean;
   /** The call is a shell command. */
@@ -106,7 +111,11 @@ function judgeWork(
   // Where the host gives no status, the output can still show a failure, as it does after a pipe.
   const masks = traits.masks || reportedOk === undefined;
   const endsInLookUp = traits.endsInLookUp && !hasNoOutput;
-  const { ok, error } = judgeLine({ masks, endsInLookUp }, reportedOk !== false, output);
+  const { ok, error } = judgeLine(
+    { ...traits, masks, endsInLookUp },
+    reportedOk !== false,
+    output,
+  );
   if (ok && reportedOk === undefined) return {};
   return { ok, error, wasHidden: reportedOk && !ok, isExcused: ok && !reportedOk };
 }
