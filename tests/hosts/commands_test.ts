@@ -6,7 +6,7 @@ import { excludes, includes, occurrences, read, write } from "../support/world.t
 import { DRIVERS, hostScenario, isTestedFully } from "./drivers.ts";
 
 const TEST = 'if [ -e "ready" ]; then echo ok; else echo "Error: no fixtures"; exit 1; fi\n';
-const HINT = "run `sh prepare.sh` before `sh run-tests.sh`";
+const HINT = "run `sh build.sh` before `sh run-tests.sh`";
 
 for (const { id, dialect } of HOSTS) {
   const { shell } = DRIVERS[id] ?? {};
@@ -18,8 +18,8 @@ for (const { id, dialect } of HOSTS) {
     async (world, { session, install }) => {
       await install();
       write(`${world.cwd}/run-tests.sh`, TEST);
-      write(`${world.cwd}/prepare.sh`, ": >ready\n");
-      const [test, prepare] = [shell("sh run-tests.sh"), shell("sh prepare.sh")];
+      write(`${world.cwd}/build.sh`, ": >ready\n");
+      const [test, prepare] = [shell("sh run-tests.sh"), shell("sh build.sh")];
       for (const subject of ["discount", "coupon"]) {
         const { requests } = await session(id, `Add a ${subject} to the cart`, [
           test,
