@@ -23,6 +23,8 @@ export const ROWS = {
   "stop": { label: "`stop`, one new turn", goal: 1.4 },
   "stop-long": { label: "The same on a 200 MB transcript", goal: 1.4 },
   "stop-command": { label: "`stop`, a turn with a shell command" },
+  "stop-memory": { label: "`stop` beside 100 unchanged notes in the host's memory" },
+  "stop-note": { label: "The same after one note has changed" },
   "search": { label: "`search`, 12 words", goal: 5, maxGrowth: 2 },
   "mcp": { label: "`mcp` to its first result, against `server-memory`", goal: 1 },
   "import": { label: "`import`, against a bare loop into FTS5", goal: 2 },
