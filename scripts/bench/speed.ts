@@ -17,7 +17,7 @@ import {
   writeTranscripts,
 } from "./corpus.ts";
 import { guardJob, installAllJob, measureConcurrentHooks } from "./speed/fixed_cost_jobs.ts";
-import { hookJobs } from "./speed/hooks.ts";
+import { hookJobs, writeHostNotes } from "./speed/hooks.ts";
 import {
   compareWithBaseline,
   type Comparison,
@@ -132,6 +132,10 @@ async function measureSubject(project: BenchProject, subject: Subject): Promise<
   );
   for (const [row, job] of Object.entries(jobs) as [RowName, Job][]) {
     if (!isWanted(row) || (row.endsWith("-long") && scale > 1)) continue;
+    if (row === "stop-memory" || row === "stop-note") {
+      writeHostNotes(scratch.home, cwd, 100);
+      await scratch.run(executable, ["import", "--host", "claude"], { cwd });
+    }
     figures[row] = (await timeRow(row, job)).ratio;
   }
   if (isWanted("hook-peak")) {

@@ -17,7 +17,8 @@ import { isUntouched } from "../vault/records/mirror_mark.ts";
 import { isOpen, type MemoryRecord } from "../vault/records/record.ts";
 import { openRecord, withRecordsLock } from "../vault/records/store.ts";
 import { openCatalogue } from "./catalogue.ts";
-import { findContained, findEchoed } from "./find_echoed.ts";
+import { isContainedIn } from "./echoes.ts";
+import { findEchoed, similarRecords } from "./find_echoed.ts";
 import { findMirror, findPredecessor, isAnyPurged, wasPurged, wasRemoved } from "./find_mirror.ts";
 import { heldKeyOf } from "./held.ts";
 import type { Mirroring, Stored } from "./mirroring.ts";
@@ -49,12 +50,18 @@ function heldKeysOf(...records: MemoryRecord[]): string[] {
   return records.flatMap((record) => recordWording(record) ?? []).map(heldKeyOf);
 }
 
+/** Returns the records whose whole statement is in the fact. */
+function containedIn(fact: IncomingFact, candidates: Stored[]): MemoryRecord[] {
+  return candidates.map(({ record }) => record).filter((record) => isContainedIn(record, fact));
+}
+
 /** Saves a fact that has no mirror, unless the fact is an echo or a person has removed it. */
 async function saveNewFact(run: Mirroring, fact: IncomingFact): Promise<FactResult> {
   if (wasPurged(run, fact) || isAnyPurged(run, fact.echoed)) return { outcome: "erased", held: [] };
   if (wasRemoved(run, fact)) return { outcome: "overruled", held: [] };
-  const held = heldKeysOf(...await findContained(run, fact));
-  const echoed = await findEchoed(run, fact);
+  const similar = await similarRecords(run, fact);
+  const held = heldKeysOf(...containedIn(fact, similar));
+  const echoed = await findEchoed(run, fact, similar);
   if (echoed.length > 0) return { outcome: "echo", echoed, held };
   const { address, record } = await addMirror(run, fact);
   return {
@@ -79,7 +86,7 @@ async function saveToMirror(
     record: lineageKeyOf(address),
     held: heldKeysOf(
       ...record.body === fact.body ? [record] : [],
-      ...await findContained(run, fact),
+      ...containedIn(fact, await similarRecords(run, fact)),
     ),
   };
 }

@@ -1,6 +1,7 @@
 /** Finds the stored records that a host's fact may be about, without reading every record. */
 import type { Context } from "../home/context.ts";
 import { Failure } from "../system/errors.ts";
+import { significantWords } from "../text/wording.ts";
 import { lineageKeyOf } from "../vault/lineage_file.ts";
 import { recordWording } from "../vault/records/duplicates.ts";
 import { listRecords } from "../vault/records/listing.ts";
@@ -11,7 +12,6 @@ import {
   type RecordSummary,
   titleKey,
 } from "../vault/records/record.ts";
-import { comparedWords } from "./echoes.ts";
 import { type FactSource, sourceOf } from "../vault/records/mirror_mark.ts";
 
 export type Listed = RecordAddress & Pick<RecordSummary, "title" | "mirrors" | "wording">;
@@ -23,7 +23,7 @@ export interface Catalogue {
   withTitle(title: string): Listed[];
   /** Returns the few open records, global records included, that share most words with the text. */
   mostLike(text: string): Listed[];
-  /** Returns the records with these lineage keys. */
+  /** Returns the mirrors and the closed records that have these lineage keys. */
   withKeys(keys: string[]): Listed[];
   /** Returns the records that were changed after their creation and since a time, latest first. */
   changedSince(time: number): Listed[];
@@ -34,7 +34,7 @@ export interface Catalogue {
 
 const MAX_ALIKE = 5;
 /** The share of the shorter text's words that the longer text must contain. */
-const MIN_SHARED = 0.5;
+const MIN_SHARED = 0.4;
 
 /** Lists the records that `project` sees. `owner` is the project's id, or the global scope. */
 export async function openCatalogue(
@@ -49,7 +49,7 @@ export async function openCatalogue(
     source: sourceOf(listed),
     title: titleKey(listed.title),
     key: undefined as string | undefined,
-    words: undefined as Set<string> | undefined,
+    words: undefined as string[] | undefined,
   });
   const entries = new Map(records.map((summary) => [recordId(summary), entryOf(summary)]));
   const ownRecords = (test: (entry: ReturnType<typeof entryOf>) => boolean): Listed[] =>
@@ -65,16 +65,23 @@ export async function openCatalogue(
       return ownRecords((entry) => entry.title === key);
     },
     mostLike(text) {
-      const words = [...new Set(comparedWords(text))];
-      return [...entries.values()].flatMap((entry) => {
-        const otherWords = entry.words ??= new Set(comparedWords(entry.listed.wording ?? ""));
-        const shared = words.filter((word) => otherWords.has(word)).length;
-        const share = shared / Math.min(words.length, otherWords.size);
-        return share >= MIN_SHARED ? { listed: entry.listed, score: share * shared } : [];
-      }).sort((a, b) => b.score - a.score).slice(0, MAX_ALIKE).map(({ listed }) => listed);
+      const words = new Set(significantWords(text));
+      const alike: { listed: Listed; score: number }[] = [];
+      for (const entry of entries.values()) {
+        // A record's wording is made of the same words.
+        const otherWords = entry.words ??= entry.listed.wording?.split(" ") ?? [];
+        let shared = 0;
+        for (const word of otherWords) if (words.has(word)) shared++;
+        const share = shared / Math.min(words.size, otherWords.length);
+        if (share >= MIN_SHARED) alike.push({ listed: entry.listed, score: share * shared });
+      }
+      return alike.sort((a, b) => b.score - a.score).slice(0, MAX_ALIKE).map(({ listed }) =>
+        listed
+      );
     },
     withKeys: (keys) =>
       keys.length === 0 ? [] : [...entries.values()]
+        .filter(({ source, listed }) => source || !listed.wording)
         .filter((entry) => keys.includes(entry.key ??= lineageKeyOf(entry.listed)))
         .map(({ listed }) => listed),
     changedSince: (time) =>

@@ -10,8 +10,8 @@ import { listVersions } from "../vault/records/history.ts";
 import { sourceOf } from "../vault/records/mirror_mark.ts";
 import { isOpen, type MemoryRecord } from "../vault/records/record.ts";
 import type { Listed } from "./catalogue.ts";
-import { areAlike, echoTest, isContainedIn, type Statement, wholeText } from "./echoes.ts";
-import { isOwnMirror, type Mirroring, readAll } from "./mirroring.ts";
+import { areAlike, echoTest, type Statement, wholeText } from "./echoes.ts";
+import { isOwnMirror, type Mirroring, readAll, type Stored } from "./mirroring.ts";
 import type { IncomingFact } from "./schema.ts";
 
 /** A text that a record had before it was rewritten or closed. */
@@ -27,7 +27,10 @@ const MAX_VERSIONS = 5;
 
 const pastTextsByRun = new WeakMap<Mirroring, PastText[]>();
 
-async function pastTextsOfRecord({ context: { env } }: Mirroring, listed: Listed) {
+async function pastTextsOfRecord(
+  { context: { env } }: Mirroring,
+  listed: Listed,
+): Promise<PastText[]> {
   const [record] = await readRecords(env, [listed]);
   if (!record) return [];
   const texts: Statement[] = isOpen(record.status) ? [] : [record];
@@ -60,24 +63,23 @@ async function canBeEchoed(run: Mirroring, record: MemoryRecord): Promise<boolea
     !(sourceOf(record)?.store === run.store && await isOwnMirror(run, record));
 }
 
-async function similarRecords(run: Mirroring, fact: IncomingFact) {
-  const similar = [];
+/** Returns the open records that share most words with a fact, and that the fact could echo. */
+export async function similarRecords(run: Mirroring, fact: IncomingFact): Promise<Stored[]> {
+  const similar: Stored[] = [];
   for (const stored of await readAll(run, run.catalogue.mostLike(wholeText(fact)))) {
     if (isOpen(stored.record.status) && await canBeEchoed(run, stored.record)) similar.push(stored);
   }
   return similar;
 }
 
-/** Returns the open records whose whole statement is in the fact. */
-export async function findContained(run: Mirroring, fact: IncomingFact): Promise<MemoryRecord[]> {
-  return (await similarRecords(run, fact)).map(({ record }) => record)
-    .filter((record) => isContainedIn(record, fact));
-}
-
 /** Returns the lineage keys of the records that say, or lately said, all that the fact says. */
-export async function findEchoed(run: Mirroring, fact: IncomingFact): Promise<string[]> {
+export async function findEchoed(
+  run: Mirroring,
+  fact: IncomingFact,
+  similar: Stored[],
+): Promise<string[]> {
   const isEchoOf = echoTest(fact);
-  const keys = (await similarRecords(run, fact)).filter(({ record }) => isEchoOf(record))
+  const keys = similar.filter(({ record }) => isEchoOf(record))
     .map(({ address }) => lineageKeyOf(address));
   if (keys.length > 0) return keys;
   for (const text of await pastTexts(run)) {

@@ -1,12 +1,25 @@
 /** Benchmark jobs for the most frequent work: the hooks and `search`. */
 import { readJournal } from "../../../src/home/journal.ts";
+import { projectFolderName } from "../../../src/hosts/claude/project_folder.ts";
 import { makeEnvironment } from "../../../src/system/environment.ts";
-import { exists, removeTree, writeAtomic } from "../../../src/system/files.ts";
+import { removeTree, writeAtomic } from "../../../src/system/files.ts";
 import type { Scratch } from "../../build/scratch.ts";
 import { toolMessages, transcriptLine, wordSource } from "../corpus.ts";
 import type { Job } from "./measure.ts";
 
-const HOST_NOTES = 100;
+/** Writes the first `amount` notes of Claude Code's own memory, with new text. */
+export function writeHostNotes(home: string, cwd: string, amount: number): void {
+  const words = wordSource(Date.now());
+  for (let index = 0; index < amount; index++) {
+    const path = `${home}/.claude/projects/${projectFolderName(cwd)}/memory/${index}.md`;
+    writeAtomic(
+      path,
+      `---\ndescription: ${words.draw(8)}\ntype: project\n---\n\n${words.draw(80)}\n`,
+    );
+    // A file that has only just changed would be read again at the next stop.
+    Deno.utimeSync(path, new Date(), new Date(Date.now() - 3000));
+  }
+}
 
 /** Returns the jobs, keyed by their rows in the results table (`table.ts`). */
 export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: string) {
@@ -34,9 +47,9 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       new_string: `if (a) { log("${words.draw(8)}"); }\n`.repeat(10),
     },
   });
-  const jobForStopHook = (session_id: string, hasCommand = false, folder = root): Job => ({
+  const jobForStopHook = (session_id: string, hasCommand = false): Job => ({
     ...hookJob("stop", () => {
-      const transcript_path = `${folder}/${session_id}.jsonl`;
+      const transcript_path = `${root}/${session_id}.jsonl`;
       const turn: [string, unknown][] = [
         ["user", words.draw(40)],
         ...hasCommand ? toolMessages("Bash", { command: "npm test | tail" }, words.draw(200)) : [],
@@ -51,30 +64,7 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       if (!lastRun?.captured) throw new Error(`stop captured nothing: ${JSON.stringify(lastRun)}`);
     },
   });
-  /** A stop beside Claude Code's memory of 100 notes, of which `editedNotes` change each time. */
-  const jobWithHostMemory = (editedNotes: number): Job => {
-    const folder = `${root}/projects/bench`;
-    const stopJob = jobForStopHook("remembering", false, folder);
-    let noteCount = 0;
-    return {
-      ...stopJob,
-      prepare(): string {
-        // The first runs add 20 notes each, and the median leaves those runs out.
-        const isFull = noteCount >= HOST_NOTES || exists(`${folder}/memory/${HOST_NOTES - 1}.md`);
-        const [first, amount] = isFull ? [0, editedNotes] : [noteCount, 20];
-        for (let index = first; index < first + amount; index++) {
-          const text = `---\ndescription: ${words.draw(8)}\ntype: project\n---\n\n${
-            words.draw(80)
-          }\n`;
-          writeAtomic(`${folder}/memory/${index}.md`, text);
-          // A file that has only just changed would be read again at the next stop.
-          Deno.utimeSync(`${folder}/memory/${index}.md`, new Date(), new Date(Date.now() - 3000));
-        }
-        noteCount += amount;
-        return stopJob.prepare?.() ?? "";
-      },
-    };
-  };
+  const stopJob = jobForStopHook("short");
   const bridgeJob = (event: string, payload: () => object): Job => ({
     ...hookJob(event, payload),
     command: [`${home}/.carryover/bin/carryover-hook`, event, "--host", "claude"],
@@ -98,7 +88,7 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
     "post-tool": hookJob("post-tool", commandPayload),
     "session-start": sessionStartJob("Critical traps"),
     "prompt": hookJob("prompt", () => ({ prompt: words.draw(12) })),
-    "stop": jobForStopHook("short"),
+    "stop": stopJob,
     "stop-long": jobForStopHook("long"),
     // Must run after `stop-long`, which makes the long session the most recent one.
     "start-long": sessionStartJob("claude-long"),
@@ -110,8 +100,14 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       cwd,
       expectedOutput: "claude-",
     },
-    // These add records, and so come last.
-    "stop-memory": jobWithHostMemory(0),
-    "stop-note": jobWithHostMemory(1),
+    // These need the host's notes, which add records, and so come last.
+    "stop-memory": stopJob,
+    "stop-note": {
+      ...stopJob,
+      prepare(): string {
+        writeHostNotes(home, cwd, 1);
+        return stopJob.prepare?.() ?? "";
+      },
+    },
   } satisfies Record<string, Job>;
 }
