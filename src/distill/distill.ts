@@ -36,10 +36,9 @@ fine. Use preference for how the user wants work done, decision for a choice and
 for a failure that still recurs. Skip one-off tasks, details of code, and what a record says already. \
 The last word counts: skip what a "later" line takes back, and check that a file or command still \
 exists. Supersede a record that the user has since reversed. \
-Say no more than the user did, and give the [id] as source (--source); get with an id shows \
-the conversation. Then, to retire these candidates, run: ${
-    pasteableCommand(["distill", "--done"], project)
-  }`;
+Say no more than the user did: an occasional request is no rule for every time. Leave the \
+counts out. Give the [id] as source (--source); get with an id shows the conversation. \
+Then, to retire these candidates, run: ${pasteableCommand(["distill", "--done"], project)}`;
 
 /** Each section's heading, and its share of the bytes as long as the others have candidates too. */
 const SECTIONS: Record<Candidate["kind"], [heading: string, share: number]> = {
