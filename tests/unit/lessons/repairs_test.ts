@@ -94,7 +94,7 @@ scenario("an install needs its list of requirements, and no file for a package",
       install,
     ) => [fail("make test", `error: ${install}`), run(install), run("make test")]),
   );
-  write(`${story.cwd}/Makefile`, "");
+  write(`${story.cwd}/main.py`, "");
   const advice = installs.map((install) => `run \`${install}\` before \`make test\``);
   assert.deepEqual(await story.repairs(), advice.slice(0, 2));
   write(`${story.cwd}/dev.txt`, "");
