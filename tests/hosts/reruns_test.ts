@@ -18,6 +18,8 @@ const script = (code) =>
 async function runTwice(world, { session, install }, id, code, rerun, ...later) {
   await install();
   write(`${world.cwd}/run-tests.sh`, script(code));
+  // A script that has passed in only one session is offered only if git tracks it.
+  await world.git(world.cwd, "add", "run-tests.sh");
   await session(id, REQUEST, [DRIVERS[id].shell(TESTS), rerun(TESTS), ...later]);
   await world.ok("import");
   assert.deepEqual(world.journal().filter(({ error }) => error), []);
