@@ -1,6 +1,8 @@
 /** Picks up a store that has changed during a session. */
+import { basename, dirname } from "pathe";
 import { fileTimeRange } from "../../capture/size_marks.ts";
 import type { Context } from "../../home/context.ts";
+import { cleanName } from "../../hosts/shared/memory/clean_text.ts";
 import type { Project } from "../../projects/projects.ts";
 import { codeOf } from "../../system/errors.ts";
 import { CLOCK_TICK_MS } from "../../system/files.ts";
@@ -33,7 +35,15 @@ export async function pickUpAfterSession(
     },
   };
   try {
-    return (await pickUpStore(context, look, owner)).problems;
+    const { problems } = await pickUpStore(context, look, owner);
+    // The problems go to the journal, and a file's name may hold a secret.
+    return problems.map(({ path, message }) => {
+      const name = cleanName(basename(path));
+      return {
+        path: `${dirname(path)}/${name}`,
+        message: message.replaceAll(basename(path), name),
+      };
+    });
   } catch (error) {
     // Another process is picking up the same memory.
     if (codeOf(error) === "BUSY") return [];

@@ -146,3 +146,12 @@ scenario(
     );
   },
 );
+
+scenario("the journal names an unreadable note without the secret in its name", async (world) => {
+  await world.repo();
+  const token = `ghp_${"a1B2c3".repeat(6)}`;
+  write(`${claudeMemoryFolder(world, world.cwd)}/bot_${token}.md`, new Uint8Array([0xe9, 0x20]));
+  await stop(world);
+  includes(world.journal().at(-1).error, "/memory/bot_", "not UTF-8");
+  excludes(world.stored(), token.slice(4));
+});
