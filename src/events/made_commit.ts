@@ -7,7 +7,7 @@ import { deadlineIn } from "../system/deadline.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { tryGit } from "../system/git.ts";
 import { resolvePath } from "../system/paths.ts";
-import { programOf } from "../text/commands/commands.ts";
+import { MESSAGE_FLAG, programOf } from "../text/commands/commands.ts";
 import { invocationsOf } from "../text/commands/invocations.ts";
 
 export interface ShellCommandCall {
@@ -36,7 +36,6 @@ const FOLDER_FLAG = /^(?:-[CR]|--repository|--git-dir|--work-tree)$/;
 const SETTING_FLAG = /^(?:-c|--config(?:-\w+)?|--namespace|--color|--at-op(?:eration)?)$/;
 /** The flags with which `commit` only prints. */
 const DRY_RUN_FLAG = /^(?:--dry-run|--short|--porcelain|--long|--help|-h)$/;
-const MESSAGE_FLAG = /^(?:-[a-z]*?m|--message=?)/;
 const QUIET_FLAG = /^(?:-[a-z]*q|--quiet$)/;
 /** Matches a pipe or a redirection, other than `||` and `2>&1`. */
 const DIVERTS_OUTPUT = /(?<!\|)\|(?!\|)|>(?!&)/;
