@@ -19,7 +19,7 @@ export const MAX_ERROR_BYTES = 300;
  * Removes the elements that carryover injected, invisible characters and private text. This runs on
  * the whole text, because a cut could separate a tag from the text that the tag hides.
  */
-export function publicText(text: string): string {
+function publicText(text: string): string {
   const visibleText = stripInvisible(withoutElements(text, `${BRIEF_TAG}|carryover-memory`));
   return removePrivateText(visibleText).text;
 }

@@ -3,16 +3,16 @@
  * for every character that is not a letter or a digit: `/srv/my.shop` becomes `-srv-my-shop`. That
  * loses information, so decoding compares the slug with the folders on disk.
  */
+import { pathToSlug } from "../hosts/shared/memory/files.ts";
 import { isCheckoutTop } from "../projects/checkout.ts";
 import { attempt } from "../system/errors.ts";
 import { listFolder, statOf } from "../system/files.ts";
 
 type Encode = (name: string) => string;
 
-const encodeExact: Encode = (name) => name.replace(/[^A-Za-z0-9]/g, "-");
 /** Some hosts also collapse a run of dashes into one, and trim the dashes at the ends. */
 const encodeCollapsed: Encode = (name) =>
-  encodeExact(name).replace(/-+/g, "-").replace(/^-|-$/g, "");
+  pathToSlug(name).replace(/-+/g, "-").replace(/^-|-$/g, "");
 
 /** The deepest existing folder that a slug leads to, and the part of the slug that is left over. */
 export interface DecodedSlug {
@@ -51,7 +51,7 @@ export function decodeSlug(slug: string): DecodedSlug {
   const [, drive, onDrive = ""] = /^([A-Za-z])--?(.+)/.exec(slug) ?? [];
   const starts = [["", slug], ...drive ? [[`${drive.toUpperCase()}:`, onDrive]] : []];
   let best = { folder: "", rest: slug };
-  for (const encode of [encodeExact, encodeCollapsed]) {
+  for (const encode of [pathToSlug, encodeCollapsed]) {
     for (const [root = "", rest = ""] of best.rest ? starts : []) {
       best = moreComplete(best, decodeBelow(root, encode(rest).replace(/^-/, ""), encode));
     }

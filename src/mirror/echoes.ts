@@ -35,7 +35,7 @@ export type Statement = Pick<MemoryRecord, "title" | "body">;
 export type Sentences = string[][];
 
 /** Returns the words by which texts are compared, in order, without a final "s". */
-export function comparedWords(text: string): string[] {
+function comparedWords(text: string): string[] {
   return significantWords(text)
     .map((word) => QUALIFIER.test(word) ? word : word.replace(/(?<=\p{Ll}{3})s$/u, ""))
     .filter((word) => !FRAMING.has(word) && /[\p{L}\p{N}]/u.test(word));

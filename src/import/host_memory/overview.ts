@@ -41,8 +41,9 @@ export function isShownIn({ checkouts }: StoreOverview, main: string): boolean {
 
 /** Returns the keys of the records that a session of this host has in the host's own memory. */
 export function heldByHost(env: Environment, host: string, project: Project): string[] | undefined {
+  const profile = profileOf(env, host);
   const held = Object.values(readOverview(env, host))
-    .filter((store) => store?.profile === profileOf(env, host))
+    .filter((store) => store?.profile === profile)
     .flatMap((store) =>
       store && isShownIn(store, project.checkout?.main ?? "") && store.held || []
     );

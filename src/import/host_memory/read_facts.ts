@@ -1,5 +1,4 @@
 /** Reads the facts in a host's memory file, and prepares each fact's text for the vault. */
-import { publicText } from "../../capture/storable.ts";
 import type { HostFact, MemoryReader } from "../../hosts/shared/memory/store.ts";
 import type { Environment } from "../../system/environment.ts";
 import { Failure } from "../../system/errors.ts";
@@ -27,7 +26,7 @@ export async function readFacts(
   if (size > LIMITS.hostMemoryFile) {
     throw new Failure("REFUSED", `it is over the limit of ${LIMITS.hostMemoryFile} bytes`);
   }
-  const text = decodeStrictly(Deno.readFileSync(path), "the file").replace(/\r\n?/g, "\n");
+  const text = decodeStrictly(Deno.readFileSync(path), "the file");
   const facts = await reader.factsIn(text, path, env);
   if (facts.length > LIMITS.hostFacts) {
     throw new Failure("REFUSED", `it has more than ${LIMITS.hostFacts} facts`);
@@ -46,12 +45,8 @@ export async function readFacts(
 
 /** Returns a fact's redacted title and body, or undefined if nothing is left. */
 export function storableFact({ kind, title, body, tags = [] }: HostFact): FactText | undefined {
-  // Private text that opens in the title may close in the body.
-  const text = /<private/i.test(title ?? "")
-    ? { body: publicText(`${title}\n${body}`) }
-    : { title: title && publicText(title), body: publicText(body) };
   const content = recordContentOf(
-    { type: "record", key: "A fact", owner: {}, kind, ...text },
+    { type: "record", key: "A fact", owner: {}, kind, title, body },
     tags,
     [],
   );

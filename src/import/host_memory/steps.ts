@@ -62,7 +62,10 @@ export function replaceTracked(
   facts.add(after);
 }
 
-function removalOf({ id, records, version }: TrackedFact, projects: TrackedFact["projects"]) {
+function removalOf(
+  { id, records, version }: TrackedFact,
+  projects: TrackedFact["projects"],
+): Change["remove"] {
   return version ? { deletion: { id, records, version }, projects } : undefined;
 }
 

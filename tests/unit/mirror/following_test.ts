@@ -271,3 +271,12 @@ scenario("damaged state is rebuilt", async (world) => {
     assert.deepEqual(await shop.records(), [`${ID} active: Version ${index}.`]);
   }
 });
+
+scenario("private text that opens in the description stays out up to its end", async (world) => {
+  const shop = await withClaudeMemory(world);
+  shop.note("a", "project", "The freeze <private>and my", "salary</private> starts in March.");
+  shop.note("b", "project", "The audit <private>and my", "bonus\n\n</private>\n\nIt is in May.");
+  await shop.stop();
+  excludes(world.stored(), "salary", "bonus", "and my");
+  includes(world.stored(), "The freeze", "The audit");
+});
