@@ -71,8 +71,10 @@ function answersIn(output: string): ToolResult["answers"] {
   return pairs.split(/(?<=[^\\])", "(?=[^]{0,4000}?"=")/).flatMap((pair) => {
     const [, question, answer] = /^"?([^]*?)"="([^]*?)"?$/.exec(pair) ?? [];
     // Drop the option's preview, which the agent wrote. Keep the notes, which the user wrote.
-    const words = answer?.replace(/" selected preview:[^]*?(?= user notes: |$)/, "")
-      .split(/"? user notes: /).filter((part, index, all) => part !== all[index - 1]).join(": ");
+    const parts = answer?.replace(/" selected preview:[^]*?(?= user notes: |$)/, "")
+      .split(/"? user notes: /).map((part) => part.trim());
+    // A host repeats a typed answer as its note, and may trim or cut the copy.
+    const words = parts?.filter((part, index) => !parts[index - 1]?.startsWith(part)).join(": ");
     return words && words !== "Unanswered" ? { question, answer: words } : [];
   });
 }
