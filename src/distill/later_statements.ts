@@ -4,11 +4,12 @@ import { FOCUSED_TERMS } from "../provenance/message_subject.ts";
 import { sum } from "../search/query.ts";
 import { groupByKeys } from "../system/collections.ts";
 import type { History, Occurrence, Remark } from "./history.ts";
-import { namingWords, withdraws, withoutReminder } from "./stance.ts";
+import { namingWords, stanceOf, withdraws, withoutReminder } from "./stance.ts";
 import {
   asksForInformation,
   distinctiveTerms,
   isNegative,
+  soundsLikeRule,
   subjectTerms,
   type WeightedTerms,
 } from "./wording.ts";
@@ -44,6 +45,8 @@ export interface Subject {
 export const SHORT_MESSAGE_CHARS = 200;
 /** The share of the subject that a statement must have. */
 const MIN_SHARE = { objection: 0.3, other: 0.5 };
+/** The share of the subject's terms, rare or not, that a prohibition must reject. */
+const MIN_FORBIDDEN_SHARE = 0.4;
 /** Between two texts of at most this many terms, half that share and one rare term will do. */
 const MAX_SHORT_TERMS = { objection: 8, other: 5 };
 /** A term that no more than this share of all sentences has is enough to name a subject. */
@@ -81,6 +84,22 @@ function answerStatement(remark: Remark): Statement[] {
     : [];
 }
 
+/**
+ * Whether a sentence of the user forbids a good part of a subject, however common the words are.
+ * "Never push or open a PR" forbids two of the terms of "push and create a PR". A single term is
+ * enough only in a sentence that sounds like a lasting rule.
+ */
+function forbids(statement: Statement, subject: WeightedTerms): boolean {
+  const { remark, objects, sentence, terms } = statement;
+  if (!remark || !objects) return false;
+  const shared = [...subject.keys()].filter((term) => terms.has(term));
+  const least = MIN_FORBIDDEN_SHARE * subject.size;
+  if (shared.length < least || asksForInformation(sentence)) return false;
+  const { rejected } = stanceOf(sentence);
+  const { length } = shared.filter((term) => rejected.has(term));
+  return length >= Math.max(least, soundsLikeRule(sentence) ? 1 : 2);
+}
+
 /** Keeps the most telling and the latest of the user's statements, in order of time. */
 export function mostTelling(ranked: LaterStatement[]): LaterStatement[] {
   const byText = Map.groupBy(ranked.filter(({ remark }) => remark), ({ text }) => text);
@@ -92,7 +111,8 @@ export function mostTelling(ranked: LaterStatement[]): LaterStatement[] {
  *
  * A statement is on the subject if it has a good share of the subject's rarer terms. A name is
  * enough by itself: "Rip out Tailwind" is about "We'll use Tailwind for the admin dashboard". But a
- * name that the user says all the time is a topic, and counts only in a short objection.
+ * name that the user says all the time is a topic, and counts only in a short objection. A subject
+ * in everyday words has hardly any rarer terms, so a statement that forbids the subject counts too.
  */
 export function laterStatementFinder(
   { remarks, commits }: History,
@@ -123,7 +143,13 @@ export function laterStatementFinder(
       (uses.get(term)?.filter(isLater).length ?? 0) <=
         MAX_LATER_USES[nameTerms.has(term) ? "name" : "word"]
     );
+    const quotedTerms = subjectTerms(distinctive.length <= 1 ? text : "");
+    const prohibitions = new Set(
+      [...new Set([...quotedTerms.keys()].flatMap((term) => uses.get(term) ?? []))]
+        .filter((statement) => isLater(statement) && forbids(statement, quotedTerms)),
+    );
     const mentions = new Set([
+      ...prohibitions,
       ...distinctive.flatMap((term) => uses.get(term) ?? []),
       ...rareNames.flatMap((term) => answers.get(term) ?? []),
     ]);
@@ -143,7 +169,7 @@ export function laterStatementFinder(
           (names.some(has) && size <= MAX_SHORT_TERMS.objection && withdraws(sentence)));
       // The user's own words rank above the same message found by its answer.
       const score = share * (answer ? 1 : objects ? 2 : 1);
-      return sharesSubject || sharesName
+      return sharesSubject || sharesName || prohibitions.has(statement)
         ? { ...statement, index: occurrence.at, takesBack: objects, score }
         : [];
     }).sort((a, b) => b.score - a.score || b.index - a.index);

@@ -43,6 +43,34 @@ scenario("a candidate comes with what the user said later on its subject", async
   excludes(text, "logo", "after:");
 });
 
+scenario("a rule in everyday words comes with the words that later forbid it", async (world) => {
+  const story = await storyOf(world);
+  const say = (words, days) => story.session([TASK, answer("Ok."), words], daysAgo(days));
+  await say("Always push and create a PR against main", 30);
+  await say("Remember to run the tests", 29);
+  await say("Don't run the server", 12);
+  await say("Push the fix", 11);
+  await say("Never push or open a PR unasked", 10);
+  const text = await story.text("distill");
+  includes(candidate(text, "Always push"), "Never push or open a PR unasked");
+  excludes(candidate(text, "Always push"), "Push the fix");
+  includes(candidate(text, "run the tests"), "Remember");
+  excludes(candidate(text, "run the tests"), "server");
+});
+
+scenario("an answer that the host repeats as its note is quoted once", async (world) => {
+  const story = await storyOf(world);
+  const typed = "Always queue the invoices in Redis, and retry them hourly.";
+  const asked = (pair) =>
+    steps.call("AskUserQuestion", {}, `User has answered your questions: ${pair}`);
+  await story.session([
+    TASK,
+    asked(`"Which queue?"="${typed} " user notes: ${typed}`),
+    asked(`"Which format?"="Parquet" user notes: never compress the exports`),
+  ]);
+  includes(await story.text("distill"), `- "${typed}" (`, "Parquet: never compress the exports");
+});
+
 scenario("a request of three sessions goes first, in whatever words", async (world) => {
   const story = await storyOf(world);
   const told = [
