@@ -67,8 +67,11 @@ scenario("an answer that the host repeats as its note is quoted once", async (wo
     TASK,
     asked(`"Which queue?"="${typed} " user notes: ${typed}`),
     asked(`"Which format?"="Parquet" user notes: never compress the exports`),
+    asked(`"Which stores?"="Postgres and SQLite" user notes: Postgres`),
   ]);
-  includes(await story.text("distill"), `- "${typed}" (`, "Parquet: never compress the exports");
+  const text = await story.text("distill");
+  includes(text, `- "${typed}" (`, "Parquet: never compress the exports");
+  includes(text, "Postgres and SQLite: Postgres");
 });
 
 scenario("a request of three sessions goes first, in whatever words", async (world) => {

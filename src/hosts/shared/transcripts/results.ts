@@ -71,10 +71,10 @@ function answersIn(output: string): ToolResult["answers"] {
   return pairs.split(/(?<=[^\\])", "(?=[^]{0,4000}?"=")/).flatMap((pair) => {
     const [, question, answer] = /^"?([^]*?)"="([^]*?)"?$/.exec(pair) ?? [];
     // Drop the option's preview, which the agent wrote. Keep the notes, which the user wrote.
-    const parts = answer?.replace(/" selected preview:[^]*?(?= user notes: |$)/, "")
-      .split(/"? user notes: /).map((part) => part.trim());
-    // A host repeats a typed answer as its note, and may trim or cut the copy.
-    const words = parts?.filter((part, index) => !parts[index - 1]?.startsWith(part)).join(": ");
+    // Claude Code repeats a typed answer as a note, without the spaces around the answer.
+    const words = answer?.replace(/" selected preview:[^]*?(?= user notes: |$)/, "")
+      .split(/"? user notes: /).map((part) => part.trim())
+      .filter((part, index, all) => part !== all[index - 1]).join(": ");
     return words && words !== "Unanswered" ? { question, answer: words } : [];
   });
 }
