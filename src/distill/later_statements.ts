@@ -93,11 +93,10 @@ function forbids(statement: Statement, subject: WeightedTerms): boolean {
   const { remark, objects, sentence, terms } = statement;
   if (!remark || !objects) return false;
   const shared = [...subject.keys()].filter((term) => terms.has(term));
-  const least = MIN_FORBIDDEN_SHARE * subject.size;
-  if (shared.length < least || asksForInformation(sentence)) return false;
+  const minTerms = Math.max(MIN_FORBIDDEN_SHARE * subject.size, soundsLikeRule(sentence) ? 1 : 2);
+  if (shared.length < minTerms || asksForInformation(sentence)) return false;
   const { rejected } = stanceOf(sentence);
-  const { length } = shared.filter((term) => rejected.has(term));
-  return length >= Math.max(least, soundsLikeRule(sentence) ? 1 : 2);
+  return shared.filter((term) => rejected.has(term)).length >= minTerms;
 }
 
 /** Keeps the most telling and the latest of the user's statements, in order of time. */
@@ -128,6 +127,12 @@ export function laterStatementFinder(
   const useCount = (term: string): number => uses.get(term)?.length ?? 0;
   const maxRareUses = Math.max(MIN_RARE_TERM_USES, RARE_TERM_SHARE * statements.length);
 
+  const prohibitionsOf = (text: string): Statement[] => {
+    const terms = subjectTerms(text);
+    const mentions = new Set([...terms.keys()].flatMap((term) => uses.get(term) ?? []));
+    return [...mentions].filter((statement) => forbids(statement, terms));
+  };
+
   return ({ text, terms, at }) => {
     const weightOf = (term: string): number =>
       (terms.get(term) ?? 0) * Math.log(2 + statements.length / Math.max(2, useCount(term)));
@@ -143,11 +148,7 @@ export function laterStatementFinder(
       (uses.get(term)?.filter(isLater).length ?? 0) <=
         MAX_LATER_USES[nameTerms.has(term) ? "name" : "word"]
     );
-    const quotedTerms = subjectTerms(distinctive.length <= 1 ? text : "");
-    const prohibitions = new Set(
-      [...new Set([...quotedTerms.keys()].flatMap((term) => uses.get(term) ?? []))]
-        .filter((statement) => isLater(statement) && forbids(statement, quotedTerms)),
-    );
+    const prohibitions = new Set(distinctive.length <= 1 ? prohibitionsOf(text) : []);
     const mentions = new Set([
       ...prohibitions,
       ...distinctive.flatMap((term) => uses.get(term) ?? []),
