@@ -43,6 +43,9 @@ scenario("many held records crowd no saved record out of any brief", async (worl
       `Ingest queue retries, part ${index}`,
       `Rule ${index}. ${"Wait. ".repeat(60)}`,
     );
+    // The newest note ranks first, and files written in one tick of the clock would tie.
+    const writtenAt = new Date(Date.now() - (45 - index) * 1000);
+    Deno.utimeSync(`${shop.folder}/n${index}.md`, writtenAt, writtenAt);
   }
   await shop.stop();
   const brief = await shop.brief("claude");
