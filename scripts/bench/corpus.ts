@@ -103,11 +103,16 @@ export function writeTranscripts(folder: string, cwd: string, messages: number):
   return planted;
 }
 
+export interface WrittenRecord {
+  id: string;
+  title: string;
+}
+
 /**
  * Writes records directly into a project's vault folder, as a sync would. With `checkout`, also
  * creates the source files that the records' `paths` match.
  */
-export function writeRecords(folder: string, count: number, checkout?: string): void {
+export function writeRecords(folder: string, count: number, checkout?: string): WrittenRecord[] {
   const words = wordSource(2);
   const kinds = [
     "trap",
@@ -121,22 +126,22 @@ export function writeRecords(folder: string, count: number, checkout?: string): 
     "preference",
     "plan",
   ];
-  for (let index = 0; index < count; index++) {
+  return Array.from({ length: count }, (_, index) => {
     const kind = kinds[index % kinds.length];
     const severity = index < 3 ? "critical" : index % 7 ? "medium" : "high";
     const time = isoTime(Date.now() - (index % 365) * DAY);
     const paths = index % 4 ? "" : `src/m${index}/**`;
     if (paths && checkout) writeAtomic(`${checkout}/src/m${index}/a.ts`, "");
+    const [id, title] = [`${kind}-r${index}`, words.draw(6)];
     const frontMatter =
-      `id: ${kind}-r${index}\nkind: ${kind}\ntitle: ${
-        words.draw(6)
-      }\nstatus: active\nseverity: ${severity}\n` +
+      `id: ${id}\nkind: ${kind}\ntitle: ${title}\nstatus: active\nseverity: ${severity}\n` +
       `paths: [${paths}]\ntags: []\ncreated: ${time}\nupdated: ${time}\norigin: agent\n`;
     writeAtomic(
       `${folder}/records/${kind}/r${index}.md`,
       `---\n${frontMatter}---\n\n${words.draw(40)}\n`,
     );
-  }
+    return { id, title };
+  });
 }
 
 /**

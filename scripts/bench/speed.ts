@@ -15,6 +15,7 @@ import {
   writeLongTranscript,
   writeRecords,
   writeTranscripts,
+  type WrittenRecord,
 } from "./corpus.ts";
 import { guardJob, installAllJob, measureConcurrentHooks } from "./speed/fixed_cost_jobs.ts";
 import { hookJobs, writeHostNotes } from "./speed/hooks.ts";
@@ -50,15 +51,15 @@ interface BenchProject {
   cwd: string;
   scale: number;
   planted: PlantedAnswer[];
+  /** Set by `fillVault`. */
+  records: WrittenRecord[];
 }
 
 type Figures = Column["figures"];
 
 /** Rebuilds the vault from nothing, and returns the time and memory figures for `import`. */
-async function fillVault(
-  { scratch, cwd, scale }: BenchProject,
-  { executable }: Subject,
-): Promise<Figures> {
+async function fillVault(project: BenchProject, { executable }: Subject): Promise<Figures> {
+  const { scratch, cwd, scale } = project;
   const { root, home, run } = scratch;
   removeTree(`${home}/.carryover`);
   removeTree(`${root}/bare.db`);
@@ -69,7 +70,7 @@ async function fillVault(
     command: [executable, "import", `${root}/transcripts`, "--host", "claude"],
   });
   const { memory } = JSON.parse(await run(executable, ["project", "--json"], { cwd }));
-  writeRecords(memory, 1000 * scale, cwd);
+  project.records = writeRecords(memory, 1000 * scale, cwd);
   const hasLongSession = scale === 1 && isWanted("stop-long");
   await run(executable, [
     "import",
@@ -125,7 +126,7 @@ async function measureSubject(project: BenchProject, subject: Subject): Promise<
   // The records were written directly to disk, so run one untimed search to index them.
   await scratch.run(executable, ["search", "the"], { cwd });
   if (isWanted("planted")) figures.planted = await countPlantedFound(project, executable);
-  const jobs = hookJobs(scratch, executable, cwd);
+  const jobs = hookJobs(scratch, executable, cwd, project.records);
   // Let the weekly pruning finish now. Otherwise its cost would be added to the first row.
   do await timeWithPeakMemory(scratch, jobs["session-start"]); while (
     statOf(`${scratch.home}/.carryover/state/pruning.json`)?.size
@@ -180,7 +181,7 @@ async function measureSize(
   const cwd = await scratch.repository("shop");
   const planted = writeTranscripts(`${root}/transcripts`, cwd, 100_000 * scale);
   if (scale === 1 && isWanted("stop-long")) writeLongTranscript(`${root}/long.jsonl`, cwd, 2e8);
-  const project = { scratch, cwd, scale, planted };
+  const project = { scratch, cwd, scale, planted, records: [] };
   const columns: Column[] = [];
   for (const [index, subject] of subjects.entries()) {
     logProgress(`${subject.name}, ×${scale}`);

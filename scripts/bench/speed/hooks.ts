@@ -4,7 +4,7 @@ import { projectFolderName } from "../../../src/hosts/claude/project_folder.ts";
 import { makeEnvironment } from "../../../src/system/environment.ts";
 import { removeTree, writeAtomic } from "../../../src/system/files.ts";
 import type { Scratch } from "../../build/scratch.ts";
-import { toolMessages, transcriptLine, wordSource } from "../corpus.ts";
+import { toolMessages, transcriptLine, wordSource, type WrittenRecord } from "../corpus.ts";
 import type { Job } from "./measure.ts";
 
 /** Writes the first `amount` notes of Claude Code's own memory, with new text. */
@@ -21,8 +21,28 @@ export function writeHostNotes(home: string, cwd: string, amount: number): void 
   }
 }
 
+/** The corpus spells only its rare words with this many letters. */
+const RARE_WORD_LETTERS = 7;
+
+/** Yields, without end, the records whose titles have three rare words, each with those words. */
+function* recallableRecords(
+  records: WrittenRecord[],
+): Generator<{ id: string; cue: string }, never> {
+  const recallable = records.flatMap(({ id, title }) => {
+    const rareWords = new Set(title.split(" ").filter(({ length }) => length >= RARE_WORD_LETTERS));
+    return rareWords.size < 3 ? [] : { id, cue: [...rareWords].slice(0, 3).join(" ") };
+  });
+  if (recallable.length < 2) throw new Error("Too few records have rare words in their titles");
+  while (true) yield* recallable;
+}
+
 /** Returns the jobs, keyed by their rows in the results table (`table.ts`). */
-export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: string) {
+export function hookJobs(
+  { root, home, env }: Scratch,
+  executable: string,
+  cwd: string,
+  records: WrittenRecord[],
+) {
   const words = wordSource(Date.now());
   const hookJob = (event: string, payload: () => object, expectedOutput?: string): Job => ({
     command: [executable, "hook", event, "--host", "claude"],
@@ -80,6 +100,20 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
       () => ({ source: "startup", transcript_path: `${root}/none.jsonl` }),
       expectedOutput,
     );
+  const recallable = recallableRecords(records);
+  let wantedIds: string[] = [];
+  // Each run is a new session, because a session is told of each record only once.
+  const promptJob: Job = {
+    ...hookJob("prompt", () => {
+      const wanted = [recallable.next().value, recallable.next().value];
+      wantedIds = wanted.map(({ id }) => id);
+      return { prompt: wanted.map(({ cue }) => `${words.draw(3)} ${cue}`).join(" ") };
+    }, "<carryover-memory>"),
+    verify(output): void {
+      const missing = wantedIds.find((id) => !output.includes(`[${id},`));
+      if (missing) throw new Error(`prompt did not recall ${missing}: ${output}`);
+    },
+  };
   return {
     // The two "gated" jobs measure tool calls that the hook's shell script answers by itself.
     "gated": bridgeJob("pre-tool", editPayload("src/other/a.ts")),
@@ -87,7 +121,7 @@ export function hookJobs({ root, home, env }: Scratch, executable: string, cwd: 
     "pre-tool": hookJob("pre-tool", editPayload("src/m20/a.ts"), "trap-r20"),
     "post-tool": hookJob("post-tool", commandPayload),
     "session-start": sessionStartJob("Critical traps"),
-    "prompt": hookJob("prompt", () => ({ prompt: words.draw(12) })),
+    "prompt": promptJob,
     "stop": stopJob,
     "stop-long": jobForStopHook("long"),
     // Must run after `stop-long`, which makes the long session the most recent one.

@@ -11,7 +11,7 @@ export interface Job {
   /** Text that must appear in the output. The wall time is measured until the text appears. */
   expectedOutput?: string;
   /** Runs after each run, untimed, and throws if the command did not do its work. */
-  verify?(): void | Promise<void>;
+  verify?(output: string): void | Promise<void>;
 }
 
 export interface Timing {
@@ -64,9 +64,8 @@ export async function timeOnce(
   let output = "";
   let outputSeenMs: number | undefined;
   for await (const chunk of child.stdout) {
-    if (expectedOutput && (output += decode(chunk)).includes(expectedOutput)) {
-      outputSeenMs ??= performance.now();
-    }
+    output += decode(chunk);
+    if (expectedOutput && output.includes(expectedOutput)) outputSeenMs ??= performance.now();
   }
   const { success } = await child.status;
   const wallMs = (outputSeenMs ?? performance.now()) - startMs;
@@ -75,7 +74,7 @@ export async function timeOnce(
   }
   await written;
   const timing = { cpuMs: descendantsCpuMs() - cpuBeforeMs, wallMs };
-  await verify?.();
+  await verify?.(output);
   return timing;
 }
 
