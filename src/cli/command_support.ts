@@ -10,7 +10,7 @@ import { requireProject } from "../projects/identify.ts";
 import { NO_PROJECT, type Project } from "../projects/projects.ts";
 import { takeUnprintedSyncNotices } from "../sync/notices.ts";
 import { permanentSyncProblem } from "../sync/status.ts";
-import { codeOf } from "../system/errors.ts";
+import { attempt, codeOf } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { sanitiseLine, stripInvisible, terminalSafeJson } from "../text/sanitise.ts";
@@ -58,6 +58,11 @@ export function print(text: string): void {
 
 export function isInteractive({ json }: Cli): boolean {
   return !json && Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
+}
+
+/** Returns the terminal's width, or 80 if there is no terminal or it reports no size. */
+export function terminalColumns(): number {
+  return attempt(() => Deno.consoleSize().columns) || 80;
 }
 
 /** Prints a result: `data` as JSON with `--json`, and otherwise what `text` returns. */

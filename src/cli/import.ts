@@ -3,7 +3,7 @@ import type { ImportReport } from "../import/report.ts";
 import { checkTopic } from "../operations/search.ts";
 import { revokePermissions } from "../system/permissions.ts";
 import {
-  addProjectCommand,
+  addCommand,
   type Cli,
   collectValues,
   examplesHelp,
@@ -12,20 +12,25 @@ import {
   type RegisterCommands,
 } from "./command_support.ts";
 
-/** Imports these paths, or the hosts' own histories if there are none, and prints the report. */
-export async function runImport(
+type ImportOptions = {
+  host?: string[];
+  project?: string;
+  topic?: string;
+  dryRun?: boolean;
+};
+
+/** Imports these paths, or the hosts' own histories if there are none, and shows the progress. */
+export async function importFiles(
   cli: Cli,
   paths: string[],
-  options: { host?: string[]; project?: string; topic?: string; dryRun?: boolean },
+  options: ImportOptions,
 ): Promise<ImportReport> {
   const { context } = cli;
   const { importHistory } = await import("../import/histories.ts");
-  const { formatImportReport, printImportErrors, createProgressReporter } = await import(
-    "./import_report.ts"
-  );
+  const { createProgressReporter } = await import("./import_report.ts");
   checkTopic(context, options.topic);
   let importer: Promise<(path: string) => Promise<boolean>> | undefined;
-  const report = await importHistory(context, {
+  return await importHistory(context, {
     ...options,
     paths,
     hosts: options.host &&
@@ -38,29 +43,37 @@ export async function runImport(
       return await (await importer)(path);
     },
   });
-  const { errors } = report;
+}
+
+async function runImport(cli: Cli, paths: string[], options: ImportOptions): Promise<void> {
+  const report = await importFiles(cli, paths, options);
+  const { formatImportReport, printImportErrors } = await import("./import_report.ts");
   const otherTools = paths.length > 0 || options.host
     ? undefined
     : await (await import("./import_from.ts")).findOtherToolStores(cli);
   printResult(
     cli,
     { ...report, noticed: otherTools?.noticed },
-    () => formatImportReport(context.env, report) + (otherTools?.text ?? ""),
+    () => formatImportReport(cli.context.env, report) + (otherTools?.text ?? ""),
   );
-  printImportErrors(cli, errors);
-  return report;
+  printImportErrors(cli, report.errors);
 }
 
 export const registerImport: RegisterCommands = (program, cli) => {
-  addProjectCommand(
-    program,
-    "import [paths...]",
-    "bring in past transcripts, or Markdown notes that you name",
-  )
-    .option("--host <ids>", "only these hosts; with a path, the host that wrote it", collectValues)
-    .option("--topic <topic>", "file what is new under this topic")
+  addCommand(program, "import", "bring in your agents' past sessions, or Markdown notes")
+    .argument("[paths...]", "transcripts, notes or folders (default: every agent's own history)")
+    .option(
+      "--project <path|id>",
+      "the project for notes, and for sessions that do not say where they ran",
+    )
+    .option(
+      "--host <ids>",
+      "only these agents' sessions; with a path, the agent that wrote the file",
+      collectValues,
+    )
+    .option("--topic <topic>", "put what is imported under this topic")
     .option("--from <tool>", "read another memory tool's store, such as claude-mem's")
-    .option("--only <name>", "with --from, only the project that the tool calls this")
+    .option("--only <name>", "with --from, only the project that has this name in the other tool")
     .option("--dry-run", "show what would be imported, and where, and store nothing")
     .addHelpText(
       "after",

@@ -8,10 +8,10 @@ import { type Environment, homeRelative } from "../system/environment.ts";
 import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
-import type { Cli } from "./command_support.ts";
+import { type Cli, terminalColumns } from "./command_support.ts";
 import { formatTable } from "./table.ts";
 
-const BAR_WIDTH = 30;
+const MAX_BAR_WIDTH = 30;
 /** The time between progress lines when stderr is not a terminal, and so cannot be redrawn. */
 const LOG_INTERVAL_MS = 5000;
 const MAX_INCOMPLETE_LISTED = 10;
@@ -19,6 +19,9 @@ const MAX_INCOMPLETE_LISTED = 10;
 /** Returns a callback that shows progress on stderr: a bar on a terminal, otherwise lines. */
 export function createProgressReporter(): (done: number, total: number) => void {
   const isTerminal = Deno.stderr.isTerminal();
+  // A line that wraps cannot be redrawn.
+  const room = terminalColumns() - "Importing [] 100% ".length;
+  const barWidth = Math.max(0, Math.min(MAX_BAR_WIDTH, room));
   let shownPercent = -1;
   let loggedAt = performance.now();
   return (done, total) => {
@@ -27,7 +30,7 @@ export function createProgressReporter(): (done: number, total: number) => void 
       percent <= shownPercent || (!isTerminal && performance.now() - loggedAt < LOG_INTERVAL_MS)
     ) return;
     [shownPercent, loggedAt] = [percent, performance.now()];
-    const bar = "#".repeat(Math.round(BAR_WIDTH * percent / 100)).padEnd(BAR_WIDTH, "-");
+    const bar = "#".repeat(Math.round(barWidth * percent / 100)).padEnd(barWidth, "-");
     writeError(
       isTerminal
         ? `\rImporting [${bar}] ${percent}%${done === total ? "\n" : ""}`
@@ -106,7 +109,7 @@ const LEFT_OUT_REASONS: Record<LeftOutReason, string> = {
 };
 
 /** Says how many turns the capture settings excluded, and why. */
-function formatLeftOut({ leftOut }: ImportReport): string {
+export function formatLeftOut({ leftOut }: ImportReport): string {
   return leftOut.map(({ reason, turns, sessions }) =>
     `Left out ${reason === "metadata" ? "the text of " : ""}${count(turns, "turn")} in ${
       count(sessions, "session")
@@ -136,7 +139,7 @@ function formatHostMemory({ hostMemory }: ImportReport): string {
 }
 
 /** Warns about hosts whose transcript format is no longer fully understood. */
-function formatDriftWarnings({ drift }: ImportReport): string {
+export function formatDriftWarnings({ drift }: ImportReport): string {
   const lines = drift.map((hostDrift) =>
     sanitiseLine(`Warning: ${driftText(hostDrift.host, hostDrift)}.`)
   );

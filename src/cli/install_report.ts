@@ -1,7 +1,10 @@
 /** Formats the report of an install or uninstall command for the terminal. */
+import { vaultPath } from "../home/layout.ts";
 import type { BackupReport } from "../install/backups.ts";
 import { HIDDEN_TEXT_MARKER } from "../install/diff.ts";
+import type { InstallRequest } from "../install/installer.ts";
 import type { InstallReport, InstallReportRow } from "../install/report.ts";
+import { memoryOf } from "../operations/routing/memory.ts";
 import { homeRelative } from "../system/environment.ts";
 import { count } from "../system/text.ts";
 import { stripInvisible } from "../text/sanitise.ts";
@@ -71,4 +74,21 @@ export function formatInstallReport(cli: Cli, report: InstallReport, withDiffs: 
       ]
       : [],
   ].join("\n");
+}
+
+/** Returns the privacy notice: what this installation will capture, and where that is stored. */
+export function captureNotice({ context }: Cli, { channels, remove }: InstallRequest): string {
+  const { env, config } = context;
+  const location = memoryOf(context).hasLocalVault ? `in ${vaultPath(env)}` : `on ${config.url}`;
+  if (remove) return `Your memory stays ${location}.`;
+  if (!channels.includes("hooks") || config.capture === "off") {
+    return `No session is captured. What agents save is kept ${location}.`;
+  }
+  const toolOutput = config.captureErrors
+    ? "Of a tool's output they keep only one line of a failed command's error, and the address of a new pull request."
+    : "They keep no tool output.";
+  const captured = config.capture === "full"
+    ? `your prompts, the agent's answers, file paths and commands, with secrets redacted. ${toolOutput}`
+    : "times, tool names, file paths and salted hashes of prompts.";
+  return `Hooks capture ${captured} All of this is kept ${location}, never in a repository. To stop it, run: carryover config set capture off`;
 }

@@ -1,9 +1,7 @@
 /**
- * Runs an install or uninstall command: asks for missing choices, shows a preview, asks for
- * confirmation, writes the files, and offers the next steps.
+ * Runs an install or uninstall command: previews the changes or writes them, and prints a report.
+ * An install that asks before it writes is run by the wizard.
  */
-import { installGuard } from "../guard/hook_file.ts";
-import { vaultPath } from "../home/layout.ts";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { InstallScope } from "../hosts/host.ts";
 import { type InstallRequest, runInstaller, selectHosts } from "../install/installer.ts";
@@ -11,16 +9,11 @@ import { CHANNELS } from "../install/plan.ts";
 import type { ConflictPolicy } from "../install/plan_file.ts";
 import type { InstallReport } from "../install/report.ts";
 import { toolOperations } from "../operations/table.ts";
-import { memoryOf } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
 import { revokePermissions } from "../system/permissions.ts";
 import { pasteableCommand } from "../system/quoting.ts";
-import { writeOut } from "../system/stdio.ts";
 import { type Cli, isInteractive, print, printResult } from "./command_support.ts";
-import { formatGuardReport } from "./guard.ts";
-import { runImport } from "./import.ts";
-import { showNextBrief } from "./next_brief.ts";
-import { formatInstallReport } from "./install_report.ts";
+import { captureNotice, formatInstallReport } from "./install_report.ts";
 
 interface InstallFlags {
   host?: string[];
@@ -35,47 +28,23 @@ interface InstallFlags {
   productRoot?: string;
 }
 
-/** Returns the privacy notice: what this installation will capture, and where that is stored. */
-function captureNotice(
-  { context }: Cli,
-  { channels, remove }: InstallRequest,
-): string {
-  const { env, config } = context;
-  if (remove) return `Your memory stays in ${vaultPath(env)}.`;
-  if (!channels.includes("hooks") || config.capture === "off") {
-    return `No session is captured. What agents save is kept in ${vaultPath(env)}.`;
-  }
-  const captured = config.capture === "full"
-    ? `your prompts, the agent's answers, file paths and commands, with secrets redacted and without tool output${
-      config.captureErrors
-        ? " but for one line of a failed command's error and the address of a new pull request"
-        : ""
-    }`
-    : "times, tool names, file paths and salted hashes of prompts";
-  const location = memoryOf(context).hasLocalVault ? `in ${vaultPath(env)}` : `on ${config.url}`;
-  return `Hooks capture ${captured}. It is kept ${location}, never in a repository; carryover config set capture off stops it.`;
-}
-
-/** Offers the pre-commit guard and an import of past sessions. Without `ask`, prints hints. */
-async function offerNextSteps(
-  cli: Cli,
-  report: InstallReport,
-  ask?: (question: string) => Promise<boolean>,
-): Promise<void> {
-  if (report.scope === "local") {
-    if (!ask) writeOut("Run carryover guard install to keep memory files out of commits.\n");
-    else if (await ask("Add the pre-commit guard, which keeps memory files out of commits?")) {
-      print(formatGuardReport(await installGuard(cli.context.env, report.productRoot)));
-    }
-  }
-  if (!ask) {
-    writeOut(
-      "Run carryover import to bring in your past sessions, and carryover doctor to check delivery.\n",
-    );
-    return;
-  }
-  const shouldImport = await ask("Import your past sessions now?");
-  await showNextBrief(cli, shouldImport ? await runImport(cli, [], {}) : undefined);
+/** Returns the command that carries out what a preview has shown. */
+function applyCommand(name: string, flags: InstallFlags, { hosts, scope }: InstallReport): string {
+  const { skill = [], conflictPolicy, productRoot } = flags;
+  const isUninstall = name === "uninstall";
+  return pasteableCommand([
+    name,
+    "--host",
+    hosts.join(",") || { placeholder: "ID" },
+    "--scope",
+    scope,
+    ...productRoot ? ["--product-root", productRoot] : [],
+    ...flags.hooks ? [] : ["--no-hooks"],
+    ...skill.flatMap((skillName) => ["--skill", skillName]),
+    ...conflictPolicy ? ["--conflict-policy", conflictPolicy] : [],
+    ...flags.remove && !isUninstall ? ["--remove"] : [],
+    ...isUninstall || name === "install-skills" ? [] : ["--apply"],
+  ]);
 }
 
 /** Runs the command `name`. `onlyChannels` limits what is installed, such as hooks alone. */
@@ -89,7 +58,7 @@ export async function runInstallCommand(
   const shouldWrite = !!flags.apply && !flags.dryRun;
   if (!shouldWrite) revokePermissions("write");
   let hosts = flags.host && selectHosts(context.env, flags.host);
-  let { scope, conflictPolicy: policy } = flags;
+  let { scope } = flags;
   const shouldPrompt = isInteractive(cli) && (!hosts || !scope || (shouldWrite && !flags.yes));
   const missingFlags = (["yes", "scope", "host"] as const).filter((flag) => !flags[flag]).map((
     flag,
@@ -97,21 +66,18 @@ export async function runInstallCommand(
   if (shouldWrite && !shouldPrompt && missingFlags.length > 0) {
     throw new Failure(
       "USAGE",
-      `Missing ${missingFlags.join(", ")}: without a terminal to ask on, nothing was written`,
+      `Missing ${missingFlags.join(", ")}: without a terminal to ask on, nothing was written. ` +
+        "For every agent on this machine, add --host detected --scope global --yes",
     );
   }
-  const wizard = shouldPrompt ? await import("./prompts.ts") : undefined;
-  if (wizard && (!hosts || !scope)) {
-    ({ hosts, scope, policy } = await wizard.askInstallChoices(
-      context.env,
-      { hosts, scope, policy },
-      !!flags.remove,
-    ));
+  if (shouldPrompt) {
+    const { askWhereToInstall } = await import("./wizard/choices.ts");
+    ({ hosts, scope } = await askWhereToInstall(context.env, { ...flags, hosts }));
   }
   const request: InstallRequest = {
     hosts: hosts ?? selectHosts(context.env, ["detected"]),
     scope: scope ?? "global",
-    policy: policy ?? "update",
+    policy: flags.conflictPolicy ?? "update",
     channels: (onlyChannels ?? CHANNELS).filter((channel) => flags.hooks || channel !== "hooks"),
     skills: flags.skill?.flatMap((list) => list.split(",")),
     productRoot: flags.productRoot,
@@ -119,26 +85,25 @@ export async function runInstallCommand(
     tools: toolOperations(),
     apply: false,
   };
+  const isFullInstall = name === "install" && !flags.remove;
+  const needsConsent = shouldWrite && !flags.yes;
+  if (needsConsent && !flags.remove) {
+    const { runWizard } = await import("./wizard/wizard.ts");
+    const hasConflictPolicy = !!flags.conflictPolicy;
+    return await runWizard(cli, request, { isFullInstall, hasConflictPolicy });
+  }
   const notice = captureNotice(cli, request);
-  if (wizard && shouldWrite && !flags.yes) {
+  if (needsConsent) {
+    const { cancelledError, confirm } = await import("./prompts.ts");
     print(`${formatInstallReport(cli, await runInstaller(context, request), false)}\n\n${notice}`);
-    if (!await wizard.confirm(flags.remove ? "Remove these?" : "Write these files?")) {
-      throw wizard.cancelledError();
-    }
+    if (!await confirm("Remove these?")) throw cancelledError();
   }
   const report = await runInstaller(context, { ...request, apply: shouldWrite });
-  const hostArgument = report.hosts.join(",") || { placeholder: "ID" };
-  const applyCommand = pasteableCommand([
-    name,
-    "--host",
-    hostArgument,
-    "--scope",
-    report.scope,
-    "--apply",
-  ]);
   const ending = shouldWrite
     ? notice
-    : `${notice}\nThis was a preview, and nothing was written. To write, add --apply: ${applyCommand}`;
+    : `${notice}\nThis was a preview, and nothing was written. To write, run: ${
+      applyCommand(name, flags, report)
+    }`;
   printResult(
     cli,
     { ...report, notice },
@@ -148,9 +113,11 @@ export async function runInstallCommand(
     !report.preflight.ok && report.conflictPolicy !== "force" ||
     report.results.some(({ status }) => status === "refused")
   ) cli.exitCode = 1;
-  if (
-    shouldWrite && name === "install" && !flags.remove && !cli.json && report.status !== "refused"
-  ) {
-    await offerNextSteps(cli, report, flags.yes ? undefined : wizard?.confirm);
+  if (!shouldWrite || !isFullInstall || cli.json || report.status === "refused") return;
+  if (report.scope === "local") {
+    print("Run carryover guard install to keep memory files out of commits.");
   }
+  print(
+    "Run carryover import to bring in your past sessions, and carryover doctor to check delivery.",
+  );
 }

@@ -24,7 +24,7 @@ export interface InstallRequest
   extends
     ChannelSelection,
     Omit<TemplateValues, "executable">,
-    Pick<InstallIntent, "remove" | "publishing"> {
+    Pick<InstallIntent, "remove" | "publishing" | "keptFiles"> {
   hosts: Host[];
   scope: InstallScope;
   policy: ConflictPolicy;
@@ -93,12 +93,12 @@ async function applyIntent(context: Context, intent: InstallIntent): Promise<App
   return { plan, backups };
 }
 
-export async function runInstaller(
+/** Validates a request, runs the checks that come before an install, and finds the site. */
+async function prepare(
   context: Context,
   request: InstallRequest,
-): Promise<InstallReport> {
+): Promise<{ intent: InstallIntent; preflight: Preflight; productRoot: string }> {
   const { env } = context;
-  const { scope, hosts, policy } = request;
   const unknownSkill = request.skills?.find((name) => !SKILL_NAMES.includes(name));
   if (unknownSkill) {
     throw new Failure("USAGE", `Unknown skill "${unknownSkill}": use ${SKILL_NAMES.join(" or ")}`);
@@ -107,13 +107,33 @@ export async function runInstaller(
   const command = stableExecutable(env);
   const preflight = runPreflightChecks(context, request, command);
   const executable = command ?? "carryover";
-  const site = await openSite(context, scope, productRoot, executable);
+  const site = await openSite(context, request.scope, productRoot, executable);
   if (site.local && isWithin(env.carryoverHome, productRoot)) {
     preflight.warnings.push(
       `The vault must not be inside this project: move CARRYOVER_HOME`,
     );
   }
   const intent = { ...request, site, templateValues: { ...request, executable } };
+  return { intent, preflight, productRoot };
+}
+
+/** Lists the files in which the policy `force` would replace the user's own text. Writes nothing. */
+export async function findConflicts(context: Context, request: InstallRequest): Promise<string[]> {
+  const { intent, preflight } = await prepare(context, request);
+  // `force` also overrides a failed check, which is no conflict.
+  if (!preflight.ok) return [];
+  return makePlan({ ...intent, policy: "force" }).changes
+    .filter(({ outcome, isConflict }) => outcome === "change" && isConflict)
+    .map(({ resolvedPath }) => resolvedPath);
+}
+
+export async function runInstaller(
+  context: Context,
+  request: InstallRequest,
+): Promise<InstallReport> {
+  const { env } = context;
+  const { scope, hosts, policy } = request;
+  const { intent, preflight, productRoot } = await prepare(context, request);
   const isBlocked = !preflight.ok && policy !== "force";
   const shouldApply = request.apply && !isBlocked;
   const { plan, backups }: ApplyResult = shouldApply

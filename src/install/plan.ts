@@ -38,6 +38,8 @@ export interface InstallIntent extends ChannelSelection {
   site: Site;
   templateValues: TemplateValues;
   policy: ConflictPolicy;
+  /** The real paths of files that the user has chosen to keep as they are. */
+  keptFiles?: string[];
   remove?: boolean;
   /** Set to install a host's memory extension even if the host is not detected on this machine. */
   publishing?: boolean;
@@ -291,6 +293,10 @@ export function makePlan(intent: InstallIntent): Plan {
       files.set(resolvedPath, edits);
     }
   }
-  const changes = [...files.values()].map((edits) => planFile(site.env, edits, intent.policy));
+  const changes = [...files.values()].map((edits) =>
+    intent.keptFiles?.includes(edits.resolvedPath)
+      ? { ...planFile(site.env, edits, "skip"), reason: "you chose to keep your file" }
+      : planFile(site.env, edits, intent.policy)
+  );
   return { intent, hosts, changes, receipts, installations };
 }

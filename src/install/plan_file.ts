@@ -42,11 +42,15 @@ export interface FileChange extends FileEdits {
   executable?: boolean;
   /** Set when the content to be replaced or deleted includes text that carryover did not write. */
   needsBackup?: boolean;
+  /** Set when a file to be replaced is the user's own, or was edited after it was installed. */
+  isConflict?: boolean;
 }
 
-type PlannedContent = Pick<FileChange, "after" | "mode" | "executable" | "needsBackup"> & {
-  skipped?: string;
-};
+type PlannedContent =
+  & Pick<FileChange, "after" | "mode" | "executable" | "needsBackup" | "isConflict">
+  & {
+    skipped?: string;
+  };
 
 /** Whether a file's content is exactly what an install wrote, with no later edits. */
 export const isPristine = (receipt: FileReceipt | undefined, bytes: Uint8Array): boolean =>
@@ -86,7 +90,9 @@ function planWholeFile(
       "a file that is not carryover's is in the way: only --force on the command line replaces it, after a backup",
     );
   }
-  return { after: encode(piece.text), executable, needsBackup };
+  // Without a receipt, carryover's own file may differ only because another release wrote it.
+  const isConflict = needsBackup && (!isOwnedByCarryover || !!edits.receipt);
+  return { after: encode(piece.text), executable, needsBackup, isConflict };
 }
 
 /**
@@ -170,6 +176,7 @@ export function planFile(env: Environment, edits: FileEdits, policy: ConflictPol
       mode: lacksExecuteBit ? mode | 0o100 | (mode & 0o044) >> 2 : planned.mode ?? mode,
       executable: planned.executable,
       needsBackup: planned.needsBackup,
+      isConflict: planned.isConflict,
     });
     if (sameBytes(change.before, change.after) && !lacksExecuteBit) {
       return planned.skipped ? { ...change, outcome: "skipped", reason: planned.skipped } : change;

@@ -6,9 +6,14 @@ import { encode } from "../../src/system/text.ts";
 import { tool } from "./tools.ts";
 import { pause } from "./world.ts";
 
-/** Types each step's keys once its text has appeared. `null` closes the input. */
+/**
+ * Types each step's keys once its text has appeared. `null` closes the input. `env.COLUMNS` sets the
+ * terminal's width.
+ */
 export async function converse(world, args, steps, env = {}) {
-  const command = `stty cols 200 rows 50; exec ${shellWord(world.executable)} ${args}`;
+  const command = `stty cols ${env.COLUMNS ?? 200} rows 50; exec ${
+    shellWord(world.executable)
+  } ${args}`;
   const child = world.start(tool("script"), ["-qefc", command, "/dev/null"], {
     env: { TERM: "xterm", ...env },
   });
