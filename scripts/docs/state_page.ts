@@ -8,8 +8,8 @@ export function statePage(): string {
   const rows = Object.values(STATE_FILES).map(({ path, holds, disposable, lifetime, purged }) => {
     const retention = [
       disposable && "Safe to delete",
-      lifetime && `Removed after ${lifetime / DAY} days`,
-      purged && "Goes with a purge",
+      lifetime && `Deleted after ${lifetime / DAY} days`,
+      purged && "Deleted when its session is purged",
     ];
     return `| \`${path}\` | ${holds} | ${retention.filter(Boolean).join(". ")} |`;
   });
