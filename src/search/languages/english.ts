@@ -13,6 +13,8 @@ const FOREIGN_LETTER = /[\xc0-\xd6\xd8-\xf6\xf8-\u1fff]/;
 
 export const countEnglishWords = (text: string): number => text.match(ENGLISH_WORDS)?.length ?? 0;
 
+const countWords = (text: string): number => text.match(/[a-z]{2}[,.?]?(?:\s|$)/g)?.length ?? 0;
+
 export const hasForeignLetter = (text: string): boolean => FOREIGN_LETTER.test(text);
 
 export const sentencesOf = (text: string): string[] => text.split(/\n|[.!?:] /);
@@ -22,8 +24,9 @@ export const sentencesOf = (text: string): string[] => text.split(/\n|[.!?:] /);
  * too few common English words, or a long sentence with none.
  */
 export function mayBeForeign(text: string): boolean {
-  const countWords = (part: string): number => part.match(/[a-z]{2}[,.?]?(?:\s|$)/g)?.length ?? 0;
   return hasForeignLetter(text) || TELLTALE_WORDS.test(text) ||
     countWords(text) > 10 * countEnglishWords(text) ||
-    sentencesOf(text).some((sentence) => countWords(sentence) > 8 && !countEnglishWords(sentence));
+    sentencesOf(text).some((sentence) =>
+      sentence.search(ENGLISH_WORDS) < 0 && countWords(sentence) > 8
+    );
 }

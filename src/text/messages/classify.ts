@@ -9,6 +9,7 @@ import {
   STOP_WORDS_UNSPACED,
   TASK_VERBS,
 } from "./lexicon.ts";
+import { cachedByWord } from "../word_cache.ts";
 
 export interface MessageClassification {
   /**
@@ -56,6 +57,30 @@ let lexicon:
   | undefined;
 
 /**
+ * "resume" asks to continue, and "stop" says nothing. A "verb" (of a task) and a "subject" are the
+ * significant words.
+ */
+type WordKind = "resume" | "stop" | "verb" | "subject";
+
+const kindOfWord = cachedByWord((word): WordKind => {
+  const { isStopWord, isResumeWord, isTaskVerb } = lexicon!;
+  if (isResumeWord(word)) return /^continuous|^continent/.test(word) ? "stop" : "resume";
+  if (word.length < 2 || /^\d{1,2}$/.test(word) || isStopWord(word)) return "stop";
+  return isTaskVerb(word) ? "verb" : "subject";
+});
+
+interface Clause {
+  /** How many words the clause has. In Chinese and Korean, every two characters count as one. */
+  words: number;
+  /** How many of the words are significant. */
+  significant: number;
+  /** The significant words that are not the verb of a task. */
+  subjects: string[];
+  /** Whether the clause asks to continue. */
+  resumes: boolean;
+}
+
+/**
  * Matches a path, an identifier, an address or an issue number. Any of them is a subject by itself.
  */
 const SPECIFIC_NAME =
@@ -77,12 +102,7 @@ const NEW_TOPIC_PHRASES =
 /** Only this much of a message is classified. */
 const MAX_CLASSIFIED_LENGTH = 1500;
 
-/**
- * Returns a clause's word count and significant words, and whether it asks to continue. In Chinese
- * and Korean, every two characters count as one word.
- */
-function analyseClause(clause: string): { words: number; significant: string[]; resumes: boolean } {
-  const { isStopWord, isResumeWord } = lexicon!;
+function analyseClause(clause: string): Clause {
   let resumes = RESUME_PHRASES.test(clause);
   let unspacedWords: string[] = [];
   let words: string[] = clause.match(/[a-z\d]+/g) ?? [];
@@ -93,13 +113,18 @@ function analyseClause(clause: string): { words: number; significant: string[]; 
     unspacedWords = (rest.match(unspaced) ?? []).filter(({ length }) => length > 1);
     words = rest.replace(unspaced, " ").match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   }
-  resumes ||= words.some((word) => isResumeWord(word) && !/^continuous|^continent/.test(word));
-  const significant = words.filter((word) =>
-    word.length > 1 && !/^\d{1,2}$/.test(word) && !isStopWord(word) && !isResumeWord(word)
-  );
+  let significant = unspacedWords.length;
+  const subjects: string[] = [];
+  for (const word of words) {
+    const kind = kindOfWord(word);
+    resumes ||= kind === "resume";
+    if (kind === "verb" || kind === "subject") significant++;
+    if (kind === "subject") subjects.push(word);
+  }
   return {
     words: words.length + unspacedWords.length,
-    significant: [...significant, ...unspacedWords],
+    significant,
+    subjects: subjects.concat(unspacedWords.filter((word) => !lexicon?.isTaskVerb(word))),
     resumes,
   };
 }
@@ -122,7 +147,9 @@ export function classifyMessage(message: string): MessageClassification {
   const clauses = lower.split(/[,.;:!?](?:\s|$)|[\n，。、！？；—]| - | and | so /).map(
     analyseClause,
   );
-  const significant = clauses.flatMap(({ significant }) => significant);
+  const significant = clauses.reduce((sum, { significant }) => sum + significant, 0);
+  const terms = new Set<string>();
+  for (const { subjects } of clauses) for (const word of subjects) terms.add(word.slice(0, 5));
   const words = clauses.reduce((sum, { words }) => sum + words, 0);
   const hasSpecificName = SPECIFIC_NAME.test(text);
   const opening = lower.replace(LEAD_IN, "");
@@ -137,24 +164,20 @@ export function classifyMessage(message: string): MessageClassification {
   const isShort = !hasSpecificName && words <= 14;
   // The request to continue is plain if a clause says nothing else, or if the message is short.
   const resumes = startsTask || !clauses.some(({ resumes }) => resumes) ? undefined : (words < 60 &&
-      clauses.some(({ resumes, significant }) => resumes && significant.length === 0)) ||
-      (isShort && (!isEnglish || significant.length < 2))
+      clauses.some(({ resumes, significant }) => resumes && significant === 0)) ||
+      (isShort && (!isEnglish || significant < 2))
     ? "plainly"
     : "perhaps";
   // Two unknown words may be a greeting in some language, unless the first is a known verb.
-  const hasSubject = hasSpecificName || significant.length > 2 ||
-    (significant.length === 2 && (startsTask || words > 2 || /[\u3040-\ud7af]/.test(lower)));
-  const isFiller = significant.length === 0 || (!hasSpecificName && !isCorrection &&
+  const hasSubject = hasSpecificName || significant > 2 ||
+    (significant === 2 && (startsTask || words > 2 || /[\u3040-\ud7af]/.test(lower)));
+  const isFiller = significant === 0 || (!hasSpecificName && !isCorrection &&
     (resumes === "plainly"
-      ? isShort && (!isEnglish || significant.length < 2)
+      ? isShort && (!isEnglish || significant < 2)
       : !hasSubject && !startsTask && words < 4));
   return {
     grade: isFiller ? "filler" : hasSubject && resumes !== "plainly" ? "request" : "remark",
-    terms: [
-      ...new Set(
-        significant.filter((word) => !lexicon?.isTaskVerb(word)).map((word) => word.slice(0, 5)),
-      ),
-    ],
+    terms: [...terms],
     resumes,
     isCorrection,
     startsTask,

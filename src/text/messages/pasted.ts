@@ -11,7 +11,10 @@ export function withoutDataUrls(text: string): string {
 
 /** Replaces data URLs, and any other long run of base64-like text, with short labels. */
 export function withoutEncodedData(text: string): string {
-  return withoutDataUrls(text).replace(
+  const labelled = withoutDataUrls(text);
+  // Every run of 300 characters has a line of at least 60, and most messages have no such line.
+  if (!/(?<![\w+/=-])[\w+/=-]{60}/.test(labelled)) return labelled;
+  return labelled.replace(
     /[\w+/=-]+(?:\n[\w+/=]{60,})*/g,
     (run) => run.length < 300 ? run : "[pasted data]",
   );
