@@ -2,6 +2,7 @@
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 
 const encoder = new TextEncoder();
+const decoder = new TextDecoder();
 
 export function encode(text: string): Uint8Array<ArrayBuffer> {
   return encoder.encode(text);
@@ -12,7 +13,8 @@ export function encode(text: string): Uint8Array<ArrayBuffer> {
  * of the text, and invalid bytes become U+FFFD.
  */
 export function decode(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes);
+  // The library makes a new decoder for each call, which takes longer than decoding a line.
+  return encodingOf(bytes) === "utf-8" ? decoder.decode(bytes) : legacyHookDecode(bytes);
 }
 
 /** Returns the encoding that `decode` would use for bytes with this start. */
@@ -59,7 +61,12 @@ export function lastWholeWords(text: string, maxLength: number): string {
 }
 
 export function byteLength(text: string): number {
-  return encoder.encode(text).length;
+  return /[\x80-\uffff]/.test(text) ? encoder.encode(text).length : text.length;
+}
+
+/** A UTF-16 code unit takes one to three bytes of UTF-8, so the length often settles the answer. */
+function fitsIn(text: string, maxBytes: number): boolean {
+  return text.length * 3 <= maxBytes || (text.length <= maxBytes && byteLength(text) <= maxBytes);
 }
 
 /**
@@ -67,16 +74,14 @@ export function byteLength(text: string): number {
  * makes model APIs fail.
  */
 export function clip(text: string, maxBytes: number): string {
-  if (text.length * 3 <= maxBytes || (text.length <= maxBytes && byteLength(text) <= maxBytes)) {
-    return text;
-  }
+  if (fitsIn(text, maxBytes)) return text;
   const { read } = encoder.encodeInto(text, new Uint8Array(Math.max(0, maxBytes - 3)));
   return `${text.slice(0, read).trimEnd()}…`;
 }
 
 /** Truncates text to `maxBytes` of UTF-8 by replacing its middle with `mark`. */
 export function clipMiddle(text: string, maxBytes: number, mark = " […] "): string {
-  if (text.length <= maxBytes && byteLength(text) <= maxBytes) return text;
+  if (fitsIn(text, maxBytes)) return text;
   const half = Math.max(0, Math.floor((maxBytes - byteLength(mark)) / 2));
   const { read } = encoder.encodeInto(text, new Uint8Array(half));
   const ending = encode(text.slice(text.length - half));

@@ -18,6 +18,12 @@ Deno.test("checksum and digest give the values that are stored, for text and for
   }
 });
 
+Deno.test("a text has the checksum of its UTF-8 bytes, wherever it stops being ASCII", () => {
+  for (const text of ["\x7f", "\x80", "abc\xff", "abc世", "half an emoji \ud83e"]) {
+    assert.equal(checksum(text), checksum(new TextEncoder().encode(text)), text);
+  }
+});
+
 Deno.test("a digest at full length is the SHA-256", () => {
   assert.equal(
     sha256Hex("abc", 64),
