@@ -96,6 +96,7 @@ async function pickUpUnderLock(
     report: { outcomes: [], problems: plan.problems },
     facts: new Set(tracked.facts),
     unfinishedFiles: new Set(),
+    projectsByIdentity: new Map(),
     isFinished: true,
     hasUncapturedTurn: isAnyTurnUncaptured(context.env, host),
   };

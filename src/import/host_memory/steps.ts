@@ -3,6 +3,7 @@ import { dirname } from "pathe";
 import type { Context } from "../../home/context.ts";
 import type { FactResult } from "../../mirror/apply_changes.ts";
 import { projectForIdentity } from "../../projects/identify.ts";
+import type { Identity, Project } from "../../projects/projects.ts";
 import { isPast } from "../../system/deadline.ts";
 import { describeError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
@@ -49,6 +50,8 @@ export interface PickUp extends PickUpOptions {
   isFinished: boolean;
   /** Set while a session of the host that may not be captured is in the middle of a turn. */
   hasUncapturedTurn: boolean;
+  /** The projects that have been looked up, by the JSON of their identity. */
+  projectsByIdentity: Map<string, Project>;
   /** The tracked facts of all hosts, loaded on first use. */
   everyTrackedFact?: TrackedFact[];
 }
@@ -92,6 +95,14 @@ function trackedAsSeen(run: PickUp, seen: SeenFact, before?: TrackedFact): Track
   };
 }
 
+/** A store's facts mostly share a project, and each look-up reads all the vault's projects. */
+function projectOf({ context, projectsByIdentity }: PickUp, identity: Identity): Project {
+  const key = JSON.stringify(identity);
+  const project = projectsByIdentity.get(key) ?? projectForIdentity(context, identity);
+  projectsByIdentity.set(key, project);
+  return project;
+}
+
 /** Returns the change to send for a fact, or settles the fact here if there is nothing to send. */
 async function stepFor(
   run: PickUp,
@@ -130,7 +141,7 @@ async function stepFor(
   // Two checkouts may share a store. A fact stays with the project in which it was first seen.
   const projects = isMachineWide || after.projects.length === 0
     ? destination
-    : after.projects.map((identity) => projectForIdentity(context, identity));
+    : after.projects.map((identity) => projectOf(run, identity));
   if (projects.length === 0) return settle("unplaced");
   const text = storableFact(seen);
   const kept = text ? projects : [];
