@@ -6,10 +6,15 @@ import type { Transcripts } from "../hosts/shared/transcripts/reader.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { NO_DEADLINE } from "../system/deadline.ts";
 import { LIMITS } from "../system/limits.ts";
-import { readChunks, readLines, splitLines } from "../system/lines.ts";
+import { splitLines } from "../system/lines.ts";
 import { decompressChunks } from "../system/zstd.ts";
 import { readDocument } from "./document.ts";
-import { isConversationTurn, type LineTranscripts, readBatch } from "./reading.ts";
+import {
+  isConversationTurn,
+  type LineTranscripts,
+  readBatch,
+  transcriptChunks,
+} from "./reading.ts";
 
 export const isCompressed = (path: string): boolean => path.endsWith(".zst");
 
@@ -19,9 +24,10 @@ export function* turnBatches(
   path: string,
   batchBytes?: number,
 ): Generator<Turn[]> {
-  const stream = isCompressed(path)
-    ? splitLines(decompressChunks(readChunks(path), LIMITS.decompressed))
-    : readLines(path, 0);
+  const chunks = transcriptChunks(path);
+  const stream = splitLines(
+    isCompressed(path) ? decompressChunks(chunks, LIMITS.decompressed) : chunks,
+  );
   // This iterator has no `return` method, so the `break` that ends a batch leaves the stream open.
   const lines = { [Symbol.iterator]: () => ({ next: () => stream.next() }) };
   try {

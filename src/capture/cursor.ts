@@ -6,9 +6,10 @@ import { statePath } from "../home/state.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { readSlice, readState } from "../system/files.ts";
+import { readAt, readState, withFile } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import type { Fields } from "../system/json.ts";
+import { decode } from "../system/text.ts";
 import type { ConversionState } from "./entries.ts";
 
 /**
@@ -68,7 +69,7 @@ export function readCursor(path: string): Cursor | undefined {
  */
 export function transcriptFingerprint(path: string, offset: number): string {
   const length = Math.min(offset, 512);
-  return checksum(
-    attempt(() => readSlice(path, 0, length) + readSlice(path, offset - length, length)) ?? "",
-  );
+  const readEnds = (file: Deno.FsFile): string =>
+    decode(readAt(file, 0, length)) + decode(readAt(file, offset - length, length));
+  return checksum(attempt(() => withFile(path, { read: true }, readEnds)) ?? "");
 }

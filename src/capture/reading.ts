@@ -12,9 +12,8 @@ import {
 } from "../hosts/shared/transcripts/turns.ts";
 import { type Deadline, isPast } from "../system/deadline.ts";
 import { Failure } from "../system/errors.ts";
-import { readAt, withFile } from "../system/files.ts";
 import { type Fields, isFields, parseJsonWithDepthLimit } from "../system/json.ts";
-import { type Line, readLines } from "../system/lines.ts";
+import { type Line, readChunks, splitLines } from "../system/lines.ts";
 import type { Database } from "../system/sqlite.ts";
 import { encodingOf } from "../system/text.ts";
 import { recordCountsIn } from "./coverage.ts";
@@ -59,11 +58,19 @@ export function unknownRecordsOf(error: unknown): CoverageCounts | undefined {
 export const isConversationTurn = ({ type }: Turn): boolean =>
   !/^(?:about|compacted|title|turn-end|resumes)$/.test(type);
 
-/** Lines are split at newline bytes and resumed at byte offsets, which works for UTF-8 alone. */
-function refuseUtf16(path: string): void {
-  const start = withFile(path, { read: true }, (file) => readAt(file, 0, 2));
-  if (encodingOf(start) === "utf-8") return;
-  throw new Failure("REFUSED", `"${path}" is UTF-16: save it as UTF-8`);
+/**
+ * Yields a transcript's bytes from `offset`, and refuses UTF-16. Lines are split at newline bytes
+ * and resumed at byte offsets, which works for UTF-8 alone.
+ */
+export function* transcriptChunks(path: string, offset = 0): Generator<Uint8Array> {
+  let isAtStart = offset === 0;
+  for (const chunk of readChunks(path, offset)) {
+    if (isAtStart && encodingOf(chunk) !== "utf-8") {
+      throw new Failure("REFUSED", `"${path}" is UTF-16: save it as UTF-8`);
+    }
+    isAtStart = false;
+    yield chunk;
+  }
 }
 
 /**
@@ -89,7 +96,6 @@ export function readBatch(
   deadline: Deadline,
   batchBytes = BATCH_BYTES,
 ): TurnBatch {
-  if (from.offset === 0) refuseUtf16(path);
   const batch: TurnBatch = {
     turns: [],
     offset: from.offset,
@@ -101,7 +107,8 @@ export function readBatch(
   let hasKnownRecord = false;
   let unreadableCount = 0;
   let unknownRecords: "none" | "some" | "speech" = "none";
-  const lines = from.lines ?? readLines(path, from.offset, from.skipping);
+  const lines = from.lines ??
+    splitLines(transcriptChunks(path, from.offset), from.offset, from.skipping);
   for (const { text, end, closed } of lines) {
     if (end > (from.until ?? Infinity)) break;
     const record = text === undefined ? undefined : parseJsonWithDepthLimit(text);

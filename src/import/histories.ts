@@ -23,7 +23,7 @@ import type { ProjectSignals } from "./choose_project.ts";
 import { isFatalError } from "./fatal_errors.ts";
 import { importHostMemory } from "./host_memory/import_all.ts";
 import { openSource } from "./open_source.ts";
-import { detectFormat } from "./recognise.ts";
+import { detectFormat, isDatabase } from "./recognise.ts";
 import {
   findFilesAtPaths,
   findFilesOfHost,
@@ -150,10 +150,12 @@ async function detectHost(
 ): Promise<void> {
   const { path, isNamedByUser } = file;
   const singleHost = hosts?.length === 1 ? hosts : undefined;
-  if (statOf(path)?.isFile) {
+  const mustBeHistory = isNamedByUser || /\.jsonl(?:\.zst)?$/.test(path);
+  // With one host to choose from, only a database's content has anything left to decide.
+  if (statOf(path)?.isFile && (!singleHost || !mustBeHistory || isDatabase(path))) {
     Object.assign(file, await detectFormat(context.env, path, singleHost));
   }
-  if (file.host || !(isNamedByUser || /\.jsonl(?:\.zst)?$/.test(path))) return;
+  if (file.host || !mustBeHistory) return;
   // Guess a host, because its reader gives the most specific error for the file.
   file.host = singleHost?.[0] ??
     HOOK_HOSTS.find((host) => !isNamedByUser && hostHistoryOf(host).otherFilesPattern?.test(path));

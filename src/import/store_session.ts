@@ -182,15 +182,15 @@ export async function storeImportedSession(
   const { project } = sessionRef;
   const name = nameOf(located);
   const isStored = (): boolean => exists(sessionPath(env, project.id, name));
+  const wasStored = isStored();
   // Check all projects: with less evidence, the session may have been assigned to another one.
-  if (!isStored() && wasPurged(env, name)) {
+  if (!wasStored && wasPurged(env, name)) {
     return { outcome: "ignored", reason: "it was purged", project };
   }
   const memory = memoryOf(context);
   if (loaded.internal) return await removeInternalSession(context, sessionRef, dryRun);
-  const needsRereading =
-    readCursor(cursorPath(env, name, located.path))?.reader !== READER_VERSION &&
-    (isStored() || !memory.hasLocalVault);
+  const needsRereading = (wasStored || !memory.hasLocalVault) &&
+    readCursor(cursorPath(env, name, located.path))?.reader !== READER_VERSION;
   const corrected = needsRereading
     ? await submitRereading(
       context,

@@ -68,8 +68,8 @@ export function* splitLines(
   if (start < offset) yield { text: decode(joinBytes(pending)), start, end: offset, closed: false };
 }
 
-export function readLines(path: string, offset: number, skipping = false): Generator<Line> {
-  return splitLines(readChunks(path, offset), offset, skipping);
+export function readLines(path: string, offset: number): Generator<Line> {
+  return splitLines(readChunks(path, offset), offset);
 }
 
 /** Returns a checksum of the bytes just before `offset`, to detect that the file was replaced. */

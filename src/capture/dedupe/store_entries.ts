@@ -65,11 +65,10 @@ async function writeEntries(
   const [folderAfter, fileAfter] = [sessionsStamp(env, project), statOf(path)];
   // Do this even if no entry was new: a killed run may have appended without updating the caches.
   if (fileBefore) logSessionGrown(env, project, name);
-  await restampCaches(context, project, { before: folderBefore, after: folderAfter });
-  await updateRecentSession(context, project, name, entries, {
-    before: stampOf(fileBefore),
-    after: stampOf(fileAfter),
-  });
+  const fileStamps = { before: stampOf(fileBefore), after: stampOf(fileAfter) };
+  const folderStamps = { before: folderBefore, after: folderAfter };
+  await restampCaches(context, project, folderStamps);
+  await updateRecentSession(context, project, name, entries, fileStamps, folderStamps);
   return fileAfter?.size ?? 0;
 }
 
@@ -103,7 +102,9 @@ export async function storeBatch(
     }
     const isNewFromHook = batch.entries.every(isProvisional) && !batch.replayed;
     const mayBeReread = !batch.size || batch.repeating || batch.backfill;
-    const stored = (size === batch.size && !mayBeReread) || isNewFromHook
+    const stored = size === 0
+      ? []
+      : (size === batch.size && !mayBeReread) || isNewFromHook
       ? readTail(path, COMPARED_TAIL_BYTES).entries
       : readEntries(path);
     const unpurged = mayBeReread ? withoutPurgedTurns(context, batch.entries) : batch.entries;

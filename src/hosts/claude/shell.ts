@@ -121,6 +121,7 @@ export function readClaudeNotices(state: Fields, record: Fields): ToolResult[] {
   const text = textOf(
     record.type === "user" ? asFields(record.message).content : prompt ?? record.content,
   );
+  if (!text.includes("-notification>")) return [];
   return text.split(/<(?:task|bash)-notification>/).slice(1).flatMap((notice) => {
     const shell = textInTag(notice, "task-id") ?? textInTag(notice, "shell-id");
     // A pending poll is about to report the same end, together with the output.

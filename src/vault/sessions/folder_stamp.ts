@@ -9,9 +9,16 @@ import { type Context, withNamedLock, withTimeLimit } from "../../home/context.t
 import { ownerPath } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
 import type { Environment } from "../../system/environment.ts";
-import { stampOf, statOf } from "../../system/files.ts";
+import { exists, stampOf, statOf } from "../../system/files.ts";
 
-const CACHES = ["recent", "lessons", "firstEntryIdsChecked"] as const;
+/** The list of recent sessions is not among these: `updateRecentSession` gives it the new stamp. */
+const RESTAMPED_CACHES = ["lessons", "firstEntryIdsChecked"] as const;
+
+/** The stamps of a file or a folder before and after a write. */
+export interface StampChange {
+  before: string;
+  after: string;
+}
 
 /**
  * Returns the stamp of the sessions' folder, or "" if there is none. It is not a `settledStamp`,
@@ -23,7 +30,7 @@ export function sessionsStamp(env: Environment, project: string): string {
 
 export function sessionsCache<Value>(
   env: Environment,
-  name: typeof CACHES[number],
+  name: "recent" | typeof RESTAMPED_CACHES[number],
   project: string,
 ): DerivedCache<Value> {
   return derivedCache(statePath(env, name, project), { inPlace: true });
@@ -36,9 +43,10 @@ export function sessionsCache<Value>(
 export async function restampCaches(
   context: Context,
   project: string,
-  { before, after }: { before: string; after: string },
+  { before, after }: StampChange,
 ): Promise<void> {
-  for (const name of before === after ? [] : CACHES) {
+  for (const name of before === after ? [] : RESTAMPED_CACHES) {
+    if (!exists(statePath(context.env, name, project))) continue;
     // A cache that stays locked keeps its old stamp, and is rebuilt when it is next read.
     await withNamedLock(withTimeLimit(context, 50), `${project}.${name}`, () => {
       const cache = sessionsCache<unknown>(context.env, name, project);

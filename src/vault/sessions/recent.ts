@@ -6,7 +6,7 @@ import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import { modifiedAt, readText, removeFile, stampOf, statOf } from "../../system/files.ts";
 import { DAY, MINUTE } from "../../system/time.ts";
-import { sessionsCache, sessionsStamp } from "./folder_stamp.ts";
+import { sessionsCache, sessionsStamp, type StampChange } from "./folder_stamp.ts";
 import {
   type Entry,
   inOrder,
@@ -192,18 +192,20 @@ const withListLock = <T>(
 
 /**
  * Updates the cached list under its lock. On failure the cache is deleted, and rebuilt when next
- * needed.
+ * needed. `folderStamps` describes a change to the sessions' folder that `change` accounts for.
  */
 async function updateList(
   context: Context,
   project: string,
   change: (list: RecentList) => RecentList,
+  folderStamps?: StampChange,
 ): Promise<RecentSession[] | undefined> {
   try {
     return await withListLock(context, project, 1000, () => {
       const cache = recentCache(context, project);
       const stamp = sessionsStamp(context.env, project);
-      const list = change(cache.current(stamp) ?? UNREAD_LIST);
+      const earlierStamp = folderStamps?.after === stamp ? folderStamps.before : stamp;
+      const list = change(cache.current(stamp) ?? cache.current(earlierStamp) ?? UNREAD_LIST);
       const sessions = selectRowsToCache(list.sessions, context.env.now() + CLOCK_SLACK_MS);
       return cache.write({ ...list, sessions }, stamp).sessions;
     });
@@ -242,15 +244,16 @@ export async function recentSessions(context: Context, project: string): Promise
 }
 
 /**
- * Updates the list for entries just appended to a session. `stamps` are the file's stamps before
- * and after.
+ * Updates the list for entries just appended to a session. `stamps` are those of the session's
+ * file.
  */
 export async function updateRecentSession(
   context: Context,
   project: string,
   name: string,
   entries: Entry[],
-  stamps: { before: string; after: string },
+  stamps: StampChange,
+  folderStamps: StampChange,
 ): Promise<void> {
   await updateList(context, project, (stored) => {
     const list = stored === UNREAD_LIST ? continueReading(context, project, stored) : stored;
@@ -267,7 +270,7 @@ export async function updateRecentSession(
     // An `older` row represented its branch's older sessions. Finding its replacement needs a full
     // rescan.
     return { sessions, unreadUntil: cachedRow?.older ? UNREAD_LIST.unreadUntil : list.unreadUntil };
-  });
+  }, folderStamps);
 }
 
 /**

@@ -2,7 +2,7 @@
  * Reads messages made of `text`, `tool_use` and `tool_result` blocks, a format that several hosts
  * use.
  */
-import { asFields, asList, asText, type Fields, firstText } from "../../../system/json.ts";
+import { asFields, asList, asText, type Fields } from "../../../system/json.ts";
 import { shellCommandResult, toolResult } from "./results.ts";
 import type { TurnsOrUnknown } from "./reader.ts";
 import { toolCall } from "./tools.ts";
@@ -13,12 +13,17 @@ export type { IdAndTime };
 /** Matches the types of parts that may have a `text` but are reasoning or attachments. */
 const NON_MESSAGE_PART = /think|reason|thought|^(?:file|document|resource|attachment)/i;
 
+function textOfPart(part: unknown): string {
+  if (typeof part === "string") return part;
+  const { type, thought, text } = asFields(part);
+  return typeof text !== "string" || thought || NON_MESSAGE_PART.test(asText(type)) ? "" : text;
+}
+
 /** Returns the text of a string, a part or a list of parts, without reasoning or attached files. */
 export function textOf(content: unknown): string {
-  return [content].flat().flatMap((part) => {
-    const { type, thought, text } = asFields(part);
-    return thought || NON_MESSAGE_PART.test(asText(type)) ? [] : firstText(part, text) ?? [];
-  }).join("\n");
+  return Array.isArray(content)
+    ? content.map(textOfPart).filter((text) => text !== "").join("\n")
+    : textOfPart(content);
 }
 
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
