@@ -1,50 +1,67 @@
-// One session: how it stands, and what was said and done in it.
-import { address, commandFor, data, sessionsById, stepsOf } from "./data.js";
-import { badge, bullets, button, clamped, command, count, dateText } from "./elements.js";
-import { duration, facts, fold, link, make, moveFocus, pairs, quiet } from "./elements.js";
-import { gist, inline, markWords, prose, wordsOf } from "./prose.js";
-import { agentName, failure, pullRequestLink, stateBadge, titleOf } from "./sessions.js";
+// The view of one session: a summary of its outcome, and its conversation.
+import { commandFor, data, routeTo, sessionsById, stepsOf } from "./data.js";
+import {
+  badge,
+  bulletList,
+  button,
+  command,
+  count,
+  formatDate,
+  heightLimited,
+} from "./elements.js";
+import {
+  collapsible,
+  definitionList,
+  formatDuration,
+  link,
+  make,
+  metadata,
+  moveFocus,
+  mutedText,
+} from "./elements.js";
+import { highlightTerms, inlineMarkdown, markdown, previewText, queryTerms } from "./prose.js";
+import { agentName, failedCommandBox, pullRequestLink, stateBadge, titleOf } from "./sessions.js";
 
-const VIA = {
+const VIA_LABELS = {
   command: "as a command",
   queued: "while the agent worked",
   refusal: "refusing a step",
   answer: "answering a question",
   shell: "in the shell",
 };
-const FOLDED = {
+const COLLAPSED_STEP_LABELS = {
   plan: "Plan",
   delegation: "Delegated",
   summary: "Summary at compaction",
   note: "Handoff note",
 };
 
-const isWork = ({ type }) => type === "tool" || type === "todos";
+const isToolCall = ({ type }) => type === "tool" || type === "todos";
 const hasFailed = ({ outcome }) => outcome === "failed";
 const isLong = (text, lines) => text.length > 100 * lines || text.split("\n").length > lines;
 
-/** Each run of calls becomes one block; anything else is a block by itself. */
-function blocksOf(steps) {
+/** Groups consecutive tool calls into one block. Every other step is a block by itself. */
+function groupIntoBlocks(steps) {
   const blocks = [];
   for (const [index, step] of steps.entries()) {
-    step.place = index + 1;
-    if (index > 0 && isWork(step) && isWork(steps[index - 1])) blocks.at(-1).push(step);
+    step.position = index + 1;
+    if (index > 0 && isToolCall(step) && isToolCall(steps[index - 1])) blocks.at(-1).push(step);
     else blocks.push([step]);
   }
   return blocks;
 }
 
-function workSummary(steps) {
+function summariseCalls(steps) {
   const runs = steps.filter(({ does }) => does === "run");
   const edits = steps.filter(({ does }) => does === "edit");
   const files = [...new Set(edits.map(({ text }) => text.split("/").at(-1) || "a file"))];
   const others = steps.filter(({ does }) => !does);
   const tools = [...new Set(others.map(({ tool }) => tool ?? "todo list"))];
-  const few = (names) => names.slice(0, 3).join(", ") + (names.length > 3 ? ", …" : "");
+  const firstThree = (names) => names.slice(0, 3).join(", ") + (names.length > 3 ? ", …" : "");
   return [
     runs.length > 0 && `ran ${count(runs.length, "command")}`,
-    files.length > 0 && `edited ${few(files)}`,
-    others.length > 0 && `${count(others.length, "call")} (${few(tools)})`,
+    files.length > 0 && `edited ${firstThree(files)}`,
+    others.length > 0 && `${count(others.length, "call")} (${firstThree(tools)})`,
   ].filter(Boolean).join(" · ");
 }
 
@@ -58,45 +75,49 @@ function callRow(step) {
   );
 }
 
-function workBlock(steps, { sought, show }) {
+function callsBlock(steps, { target, show }) {
   const failed = steps.filter(hasFailed);
-  const why = failed.findLast(({ error }) => error)?.error;
+  const lastError = failed.findLast(({ error }) => error)?.error;
   const summary = [
-    make("span", workSummary(steps)),
+    make("span", summariseCalls(steps)),
     failed.length > 0 && badge(`${failed.length} failed`, "fail"),
-    why && make("samp", gist(why, 160)),
+    lastError && make("samp", previewText(lastError, 160)),
   ];
-  return fold(
+  return collapsible(
     failed.length > 0 ? "details.work.failed" : "details.work",
     summary,
     () => steps.map((step) => show(step, callRow(step))),
-    steps.includes(sought),
+    steps.includes(target),
   );
 }
 
-function message(step, before, { session, sought }) {
-  const { type, text, at, via, place } = step;
+function messageBlock(step, previousMessage, { session, target }) {
+  const { type, text, at, via, position } = step;
   const isPerson = type === "user";
-  const isNewDay = !before || dateText(before.at) !== dateText(at);
-  const stamp = dateText(at, isNewDay ? "both" : "clock");
-  const heading = (isPerson || before?.type !== "agent") && facts(
+  const isNewDay = !previousMessage || formatDate(previousMessage.at) !== formatDate(at);
+  const time = formatDate(at, isNewDay ? "both" : "clock");
+  const heading = (isPerson || previousMessage?.type !== "agent") && metadata(
     isPerson ? make("strong", "You") : agentName(session.host),
-    VIA[via],
-    link(address(["session", session.id], { at: place }), "a", stamp),
+    VIA_LABELS[via],
+    link(routeTo(["session", session.id], { at: position }), "a", time),
   );
-  const isCut = step !== sought && isLong(text, isPerson ? 16 : 60);
-  const body = isCut ? clamped(prose(text)) : prose(text);
+  const isShortened = step !== target && isLong(text, isPerson ? 16 : 60);
+  const body = isShortened ? heightLimited(markdown(text)) : markdown(text);
   return make(isPerson ? "div.said.person" : "div.said", heading, body);
 }
 
-function aside(step, { session, sought }) {
+function eventBlock(step, { session, target }) {
   const { type, text } = step;
-  if (type in FOLDED) {
-    const summary = [make("strong", FOLDED[type]), " ", gist(text.split("\n")[0], 100)];
-    return fold("details.paper", summary, () => prose(text), step === sought);
+  if (type in COLLAPSED_STEP_LABELS) {
+    const summary = [
+      make("strong", COLLAPSED_STEP_LABELS[type]),
+      " ",
+      previewText(text.split("\n")[0], 100),
+    ];
+    return collapsible("details.paper", summary, () => markdown(text), step === target);
   }
   if (type === "gap") {
-    const notice = quiet(`Left out for size: ${count(session.cut, "step")}. This shows them:`);
+    const notice = mutedText(`Left out for size: ${count(session.cut, "step")}. This shows them:`);
     return make("div.notice", notice, command(commandFor("get", session.id)));
   }
   if (type === "pull-request") {
@@ -105,14 +126,16 @@ function aside(step, { session, sought }) {
   return make("div.event", badge(type, type === "commit" ? "ok" : "plain"), make("span", text));
 }
 
-function drawBlocks(blocks, scene) {
-  let spoken;
+function renderBlocks(blocks, scene) {
+  let previousMessage;
   return blocks.map((block) => {
     const [step] = block;
-    if (isWork(step)) return workBlock(block, scene);
-    if (step.type !== "user" && step.type !== "agent") return scene.show(step, aside(step, scene));
-    const element = message(step, spoken, scene);
-    spoken = step;
+    if (isToolCall(step)) return callsBlock(block, scene);
+    if (step.type !== "user" && step.type !== "agent") {
+      return scene.show(step, eventBlock(step, scene));
+    }
+    const element = messageBlock(step, previousMessage, scene);
+    previousMessage = step;
     return step.element = scene.show(step, element);
   });
 }
@@ -135,7 +158,7 @@ function failureFinder(conversation) {
 
 function outline(steps, conversation) {
   const prompts = steps.filter(({ type }) => type === "user")
-    .map(({ text, element }) => make("li", button(gist(text, 70), () => goTo(element))));
+    .map(({ text, element }) => make("li", button(previewText(text, 70), () => goTo(element))));
   const toEnd = button("To the end", () => goTo(conversation.lastChild));
   const list = make(
     "nav.outline",
@@ -146,27 +169,28 @@ function outline(steps, conversation) {
   return list;
 }
 
-function standing(session) {
+function summaryCard(session) {
   const { state, id, commits, pullRequests } = session;
   if (!state) return undefined;
-  const listed = (items) => items.length > 0 && bullets(items.map(inline));
-  const toSession = (other) => other && link(address(["session", other.id]), "a", titleOf(other));
-  const later = data.sessions.filter((other) => other.state?.follows === id);
-  const isOtherTask = state.task && gist(state.task, 60) !== gist(titleOf(session), 60);
+  const listIfAny = (items) => items.length > 0 && bulletList(items.map(inlineMarkdown));
+  const sessionLink = (other) => other && link(routeTo(["session", other.id]), "a", titleOf(other));
+  const continuations = data.sessions.filter((other) => other.state?.follows === id);
+  const isOtherTask = state.task &&
+    previewText(state.task, 60) !== previewText(titleOf(session), 60);
   return make(
     "div.card",
-    pairs(
-      ["Last task", isOtherTask && gist(state.task, 240)],
-      ["Carries on", toSession(sessionsById.get(state.follows))],
-      ["Carried on in", later.length > 0 && bullets(later.map(toSession))],
-      ["Left to do", listed(state.next)],
-      ["Failing", state.failedCommand && failure(state.failedCommand, state.error)],
-      ["Did not work", listed(state.failed)],
-      ["Questions", listed(state.questions)],
-      ["Commits", listed(commits)],
-      ["Pull requests", pullRequests.length > 0 && bullets(pullRequests.map(pullRequestLink))],
+    definitionList(
+      ["Last task", isOtherTask && previewText(state.task, 240)],
+      ["Carries on", sessionLink(sessionsById.get(state.follows))],
+      ["Carried on in", continuations.length > 0 && bulletList(continuations.map(sessionLink))],
+      ["Left to do", listIfAny(state.next)],
+      ["Failing", state.failedCommand && failedCommandBox(state.failedCommand, state.error)],
+      ["Did not work", listIfAny(state.failed)],
+      ["Questions", listIfAny(state.questions)],
+      ["Commits", listIfAny(commits)],
+      ["Pull requests", pullRequests.length > 0 && bulletList(pullRequests.map(pullRequestLink))],
       ["Files", state.files.length > 0 && make("div.files", state.files.map(fileName))],
-      ["Last said", state.answer && gist(state.answer, 300)],
+      ["Last said", state.answer && previewText(state.answer, 300)],
       ["Hand it on", command(commandFor("handoff", "--session", id))],
     ),
   );
@@ -176,19 +200,19 @@ function fileName(path) {
   return Object.assign(make("code", path.split("/").slice(-2).join("/")), { title: path });
 }
 
-function conversationOf(session, { at, message, q }) {
+function renderConversation(session, { at, message, q }) {
   const steps = stepsOf(session);
   if (!steps) {
-    const notice = quiet("Left out for size: this conversation. This shows it:");
+    const notice = mutedText("Left out for size: this conversation. This shows it:");
     return make("div.notice", notice, command(commandFor("get", session.id)));
   }
-  if (steps.length === 0) return quiet("Nothing was said in this session.");
-  const sought = steps[Number(at) - 1] ?? steps.find(({ number }) => number === Number(message));
+  if (steps.length === 0) return mutedText("Nothing was said in this session.");
+  const target = steps[Number(at) - 1] ?? steps.find(({ number }) => number === Number(message));
   const show = (step, element) => {
-    element.classList.toggle("sought", step === sought);
-    return markWords(element, wordsOf(q));
+    element.classList.toggle("sought", step === target);
+    return highlightTerms(element, queryTerms(q));
   };
-  const blocks = drawBlocks(blocksOf(steps), { session, sought, show });
+  const blocks = renderBlocks(groupIntoBlocks(steps), { session, target, show });
   const conversation = make("div.conversation", blocks);
   return make("div.beside", outline(steps, conversation), conversation);
 }
@@ -199,16 +223,16 @@ export function sessionView(id, options) {
   const { host, branch, start, end, prompts, failures } = session;
   return [
     make("h1", titleOf(session)),
-    facts(
+    metadata(
       stateBadge(session),
       agentName(host),
       branch,
-      dateText(start, "both"),
-      duration(Date.parse(end) - Date.parse(start)),
+      formatDate(start, "both"),
+      formatDuration(Date.parse(end) - Date.parse(start)),
       count(prompts, "prompt"),
       failures > 0 && count(failures, "failed step"),
     ),
-    standing(session),
-    conversationOf(session, options),
+    summaryCard(session),
+    renderConversation(session, options),
   ];
 }

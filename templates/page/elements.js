@@ -1,6 +1,9 @@
-// The pieces that every view is made of. Stored text only ever becomes a text node.
+// The elements that all views share. Stored text is only ever inserted as a text node.
 
-/** `make("p.quiet", "text", child)`. A child may be a list, and is skipped if it is empty. */
+/**
+ * Creates an element, as in `make("p.quiet", "text", child)`. Arrays of children are flattened, and
+ * falsy children are skipped.
+ */
 export function make(selector, ...children) {
   const [name, ...classes] = selector.split(".");
   const element = document.createElement(name);
@@ -24,7 +27,7 @@ export function moveFocus(element) {
   element.focus({ preventScroll: true });
 }
 
-/** Tells a screen reader. */
+/** Has a screen reader speak the text. */
 export function announce(text) {
   document.getElementById("status").textContent = text;
 }
@@ -32,51 +35,51 @@ export function announce(text) {
 export const count = (amount, noun) =>
   `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 export const badge = (text, tone = "plain") => make(`span.badge.${tone}`, text);
-export const quiet = (...children) => make("p.quiet", children);
-export const bullets = (items) => make("ul.bullets", items.map((item) => make("li", item)));
+export const mutedText = (...children) => make("p.quiet", children);
+export const bulletList = (items) => make("ul.bullets", items.map((item) => make("li", item)));
 
-/** Small print with dots between. */
-export function facts(...items) {
+/** A line of small text, with a dot between the items. */
+export function metadata(...items) {
   return make("div.facts", items.flat().filter(Boolean).map((item) => make("span", item)));
 }
 
-const FORMATS = {
+const DATE_FORMATS = {
   day: new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }),
   clock: new Intl.DateTimeFormat(undefined, { timeStyle: "short" }),
   both: new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }),
 };
-export const dateText = (time, format = "day") => FORMATS[format].format(new Date(time));
+export const formatDate = (time, format = "day") => DATE_FORMATS[format].format(new Date(time));
 
-export function duration(milliseconds) {
+export function formatDuration(milliseconds) {
   const minutes = Math.max(1, Math.round(milliseconds / 60_000));
   if (minutes < 90) return `${minutes} min`;
   return minutes < 36 * 60 ? `${Math.round(minutes / 60)} h` : `${Math.round(minutes / 1440)} days`;
 }
 
-/** "3 h ago" within a fortnight, and else the date. */
-export function when(time) {
+/** Shows a time of the last 14 days as an age, such as "3 h ago", and any other time as a date. */
+export function relativeTime(time) {
   const age = Date.now() - new Date(time);
-  const text = age >= 0 && age < 14 * 86_400_000 ? `${duration(age)} ago` : dateText(time);
-  return Object.assign(make("time", text), { title: dateText(time, "both") });
+  const text = age >= 0 && age < 14 * 86_400_000 ? `${formatDuration(age)} ago` : formatDate(time);
+  return Object.assign(make("time", text), { title: formatDate(time, "both") });
 }
 
-/** A command, and a button that copies it. */
+/** A command line with a Copy button. */
 export function command(line) {
   const code = make("code", line);
-  const copy = button("Copy", async () => {
-    // Where the browser refuses the clipboard, the selection is ready for the person's own keys.
+  const copyButton = button("Copy", async () => {
+    // Select the text too, so that the user can copy it if the browser denies clipboard access.
     getSelection().selectAllChildren(code);
     const isCopied = await navigator.clipboard?.writeText(line).then(() => true, () => false);
-    copy.textContent = isCopied ? "Copied" : "Selected";
-    announce(copy.textContent);
-    setTimeout(() => copy.textContent = "Copy", 2000);
+    copyButton.textContent = isCopied ? "Copied" : "Selected";
+    announce(copyButton.textContent);
+    setTimeout(() => copyButton.textContent = "Copy", 2000);
   });
-  copy.setAttribute("aria-label", `Copy ${line}`);
-  return make("div.command", code, copy);
+  copyButton.setAttribute("aria-label", `Copy ${line}`);
+  return make("div.command", code, copyButton);
 }
 
-/** A fold whose content is made when it is first opened. */
-export function fold(selector, summary, content, isOpen = false) {
+/** A `details` element. Its content is rendered when the element is first opened. */
+export function collapsible(selector, summary, content, isOpen = false) {
   const details = make(selector, make("summary", summary));
   const fill = () => details.children.length === 1 && details.append(make("div", content()));
   details.addEventListener("toggle", fill);
@@ -85,43 +88,45 @@ export function fold(selector, summary, content, isOpen = false) {
   return details;
 }
 
-/** Content that shows only its start until it is asked for. */
-export function clamped(content, label = "Show all") {
+/** Shows only the top of the content, with a button that shows the rest. */
+export function heightLimited(content, label = "Show all") {
   const box = make("div.clamped", content);
   const unclamp = () => {
     box.classList.remove("clamped");
-    more.remove();
+    moreButton.remove();
   };
-  const more = button(label, () => {
+  const moreButton = button(label, () => {
     unclamp();
     moveFocus(box);
   });
-  more.className = "unclamp";
+  moreButton.className = "unclamp";
   box.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && unclamp());
-  return [box, more];
+  return [box, moreButton];
 }
 
-/** A list that is drawn `size` rows at a time. */
-export function rows(items, draw, size = 50) {
+/** A list that renders `size` rows at a time, with a button that shows more. */
+export function pagedList(items, renderRow, size = 50) {
   const list = make("ul.rows");
-  const drawMore = () => {
+  const renderMore = () => {
     const from = list.children.length;
-    list.append(...items.slice(from, from + size).map((item) => make("li", draw(item))));
-    more.hidden = list.children.length === items.length;
-    more.textContent = `Show more (${(items.length - list.children.length).toLocaleString("en")})`;
+    list.append(...items.slice(from, from + size).map((item) => make("li", renderRow(item))));
+    moreButton.hidden = list.children.length === items.length;
+    moreButton.textContent = `Show more (${
+      (items.length - list.children.length).toLocaleString("en")
+    })`;
     return list.children[from];
   };
-  const more = button("", () => {
-    const first = drawMore();
+  const moreButton = button("", () => {
+    const first = renderMore();
     moveFocus(first.querySelector("a, button") ?? first);
   });
-  more.className = "more";
-  drawMore();
-  return items.length > 0 && [list, more];
+  moreButton.className = "more";
+  renderMore();
+  return items.length > 0 && [list, moreButton];
 }
 
-/** Links that choose one of several filters. Each choice is `[label, amount, address, isChosen]`. */
-export function chips(label, choices) {
+/** Links that each select a filter. Each choice is `[text, amount, href, isChosen]`. */
+export function filterLinks(label, choices) {
   const list = make(
     "nav.chips",
     choices.map(([text, amount, href, isChosen]) => {
@@ -134,14 +139,14 @@ export function chips(label, choices) {
   return list;
 }
 
-/** `more` is a link that stands at the right of the title. */
-export function section(title, more, ...children) {
-  return make("section", make("div.heading", make("h2", title), more), children);
+/** A titled section. `headingLink` is shown to the right of the title. */
+export function section(title, headingLink, ...children) {
+  return make("section", make("div.heading", make("h2", title), headingLink), children);
 }
 
-/** Labels and their values. A pair without a value is skipped. */
-export function pairs(...entries) {
-  const given = entries.filter(([, value]) => value);
-  const items = given.map(([label, value]) => [make("dt", label), make("dd", value)]);
-  return given.length > 0 && make("dl", items);
+/** A list of `[label, value]` pairs. A pair without a value is skipped. */
+export function definitionList(...entries) {
+  const filled = entries.filter(([, value]) => value);
+  const items = filled.map(([label, value]) => [make("dt", label), make("dd", value)]);
+  return filled.length > 0 && make("dl", items);
 }

@@ -1,7 +1,7 @@
-// The frame around the views: addresses, Back, the search box and the keys.
+// The frame around the views: routing, browser history, the search box and keyboard shortcuts.
 import { sessionView } from "./conversation.js";
-import { address, commandFor, data } from "./data.js";
-import { dateText, link, make, moveFocus, quiet } from "./elements.js";
+import { commandFor, data, routeTo } from "./data.js";
+import { formatDate, link, make, moveFocus, mutedText } from "./elements.js";
 import { homeView, projectsView } from "./home.js";
 import { briefView, learnedView, recordView, reviewRows, reviewView } from "./memory.js";
 import { recapView } from "./recap.js";
@@ -29,8 +29,8 @@ const TABS = {
   learned: "Learned",
   review: "Review",
 };
-const TAB_OF = { session: "sessions", record: "learned" };
-const NEED_CONVERSATIONS = ["session", "search"];
+const PARENT_TABS = { session: "sessions", record: "learned" };
+const VIEWS_NEEDING_CONVERSATIONS = ["session", "search"];
 const VISITS_KEPT = 20;
 
 const [main, searchBox, tabs] = ["main", "search", "tabs"].map((id) => document.getElementById(id));
@@ -41,7 +41,7 @@ let visit;
 
 function currentRoute() {
   const [, name = "", id = "", query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)/.exec(location.hash) ?? [];
-  // This decodes as `decodeURIComponent` does, but a mistyped address cannot make it throw.
+  // Unlike `decodeURIComponent`, `URLSearchParams` does not throw on a mistyped URL.
   const decoded = new URLSearchParams(`id=${id}`).get("id");
   return { name, id: decoded, options: Object.fromEntries(new URLSearchParams(query)) };
 }
@@ -51,20 +51,20 @@ const loadingView = () => make("h1.quiet", "Loading…");
 function missingView() {
   return [
     make("h1", "This page does not hold that"),
-    quiet("It may be newer than the page, or have been purged or left out for size."),
+    mutedText("It may be newer than the page, or have been purged or left out for size."),
   ];
 }
 
-function drawRoute({ isTyping = false } = {}) {
+function renderRoute({ isTyping = false } = {}) {
   const { name, id, options } = currentRoute();
   if (visit) visit.scroll = scrollY;
   const key = isTyping || !history.state ? Math.random() : history.state;
   if (isTyping && visit.name === "search") visits.delete(history.state);
   history.replaceState(key, "");
-  const isWaiting = document.readyState === "loading" && NEED_CONVERSATIONS.includes(name);
-  const draw = isWaiting ? loadingView : VIEWS.get(name);
+  const isWaiting = document.readyState === "loading" && VIEWS_NEEDING_CONVERSATIONS.includes(name);
+  const renderView = isWaiting ? loadingView : VIEWS.get(name);
   visit = visits.get(key) ??
-    { name, isWaiting, view: make("div", draw?.(id, options) ?? missingView()) };
+    { name, isWaiting, view: make("div", renderView?.(id, options) ?? missingView()) };
   if (!isWaiting) visits.set(key, visit);
   if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
   const { view, scroll, focus } = visit;
@@ -73,47 +73,49 @@ function drawRoute({ isTyping = false } = {}) {
   const heading = view.querySelector("h1");
   document.title = [name && heading.textContent, pageName, "carryover"].filter(Boolean).join(" · ");
   for (const tab of tabs.children) {
-    const isHere = tab.hash === address([TAB_OF[name] ?? name]);
-    tab.setAttribute("aria-current", isHere ? "page" : "false");
+    const isCurrent = tab.hash === routeTo([PARENT_TABS[name] ?? name]);
+    tab.setAttribute("aria-current", isCurrent ? "page" : "false");
   }
-  const sought = view.querySelector(".sought");
+  const target = view.querySelector(".sought");
   if (!isTyping) {
     searchBox.value = options.q ?? "";
-    moveFocus(focus ?? sought ?? heading);
+    moveFocus(focus ?? target ?? heading);
   }
   scrollTo(0, scroll ?? 0);
-  if (scroll === undefined && sought) {
-    sought.scrollIntoView();
-    sought.querySelector("mark")?.scrollIntoView({ block: "center" });
+  if (scroll === undefined && target) {
+    target.scrollIntoView();
+    target.querySelector("mark")?.scrollIntoView({ block: "center" });
   }
 }
 
-/** One search is one step of history, however many keys it took. */
+/** Shows the results for the search box. All keystrokes of a search share one history entry. */
 function runSearch() {
-  const target = address(["search"], { q: searchBox.value.trim() });
-  if (target === location.hash) return;
-  if (visit.name === "search") history.replaceState(history.state, "", target);
-  else history.pushState(null, "", target);
-  drawRoute({ isTyping: true });
+  const route = routeTo(["search"], { q: searchBox.value.trim() });
+  if (route === location.hash) return;
+  if (visit.name === "search") history.replaceState(history.state, "", route);
+  else history.pushState(null, "", route);
+  renderRoute({ isTyping: true });
 }
 
-function drawFrame() {
+function renderFrame() {
   document.getElementById("name").append(
     data.hasOverview
       ? link("../overview.html", "a.quiet", "All projects")
       : make("span.quiet", "carryover"),
     make("span.quiet", " / "),
-    link(address([]), "a", pageName),
+    link(routeTo([]), "a", pageName),
   );
-  const again = data.projects ? "carryover view --all-projects" : commandFor("view");
+  const refreshCommand = data.projects ? "carryover view --all-projects" : commandFor("view");
   document.getElementById("footer").append(
-    `As of ${dateText(data.now, "both")}. `,
-    make("code", again),
+    `As of ${formatDate(data.now, "both")}. `,
+    make("code", refreshCommand),
     " writes it again. It holds your conversations, so share it as you would share those.",
   );
   for (const [name, label] of data.projects ? [] : Object.entries(TABS)) {
-    const waiting = name === "review" && reviewRows().length;
-    tabs.append(link(address([name]), "a", label, waiting > 0 && make("small", String(waiting))));
+    const reviewCount = name === "review" && reviewRows().length;
+    tabs.append(
+      link(routeTo([name]), "a", label, reviewCount > 0 && make("small", String(reviewCount))),
+    );
   }
 }
 
@@ -137,11 +139,11 @@ addEventListener("keydown", (event) => {
 main.addEventListener("focusin", ({ target }) => visit.focus = target);
 addEventListener("popstate", () => {
   clearTimeout(searchTimer);
-  drawRoute();
+  renderRoute();
 });
 addEventListener("DOMContentLoaded", () => {
-  if (visit.isWaiting) drawRoute({ isTyping: document.activeElement === searchBox });
+  if (visit.isWaiting) renderRoute({ isTyping: document.activeElement === searchBox });
 });
 history.scrollRestoration = "manual";
-drawFrame();
-drawRoute();
+renderFrame();
+renderRoute();

@@ -1,17 +1,17 @@
-// Sessions seen from outside: the tasks in progress, and the list of all.
-import { address, commandFor, data, sessionsById } from "./data.js";
-import { badge, bullets, chips, command, count, facts, link } from "./elements.js";
-import { make, pairs, quiet, rows, when } from "./elements.js";
-import { gist, inline } from "./prose.js";
+// Lists of sessions: the tasks in progress, and the view of all sessions.
+import { commandFor, data, routeTo, sessionsById } from "./data.js";
+import { badge, bulletList, command, count, filterLinks, link, metadata } from "./elements.js";
+import { definitionList, make, mutedText, pagedList, relativeTime } from "./elements.js";
+import { inlineMarkdown, previewText } from "./prose.js";
 
 const AGENT_COLOURS = 6;
 const agents = [
   ...new Set(data.projects?.flatMap(({ hosts }) => hosts) ?? data.sessions.map(({ host }) => host)),
 ].sort();
-const colourOf = (host) => `agent${agents.indexOf(host) % AGENT_COLOURS}`;
+const colourClass = (host) => `agent${agents.indexOf(host) % AGENT_COLOURS}`;
 
-export const agentName = (host) => make(`span.agent.${colourOf(host)}`, host);
-export const titleOf = ({ title, id }) => title ? gist(title, 160) : id;
+export const agentName = (host) => make(`span.agent.${colourClass(host)}`, host);
+export const titleOf = ({ title, id }) => title ? previewText(title, 160) : id;
 
 export function stateBadge({ state }) {
   if (state?.failedCommand) return badge("Left failing", "fail");
@@ -21,7 +21,7 @@ export function stateBadge({ state }) {
   return state?.commits.length > 0 && !state.uncommitted && badge("Committed", "ok");
 }
 
-export function failure(text, error) {
+export function failedCommandBox(text, error) {
   return make("div.failure", make("code", text), error && make("samp", error));
 }
 
@@ -32,14 +32,17 @@ function taskCard(session) {
     "article.card",
     make(
       "div.line",
-      make("h3", link(address(["session", session.id]), "a", gist(task ?? titleOf(session), 170))),
+      make(
+        "h3",
+        link(routeTo(["session", session.id]), "a", previewText(task ?? titleOf(session), 170)),
+      ),
       stateBadge(session),
     ),
-    facts(agentName(session.host), branch, when(session.end)),
-    pairs(
-      ["Next", next.length > 0 && bullets([...next.slice(0, 3).map(inline), ...more])],
-      ["Failing", failedCommand && failure(gist(failedCommand, 160), error)],
-      ["Last said", answer && gist(answer, 220)],
+    metadata(agentName(session.host), branch, relativeTime(session.end)),
+    definitionList(
+      ["Next", next.length > 0 && bulletList([...next.slice(0, 3).map(inlineMarkdown), ...more])],
+      ["Failing", failedCommand && failedCommandBox(previewText(failedCommand, 160), error)],
+      ["Last said", answer && previewText(answer, 220)],
     ),
   );
 }
@@ -48,25 +51,25 @@ function taskCard(session) {
 export function tasksInProgress() {
   const open = data.active.map((id) => sessionsById.get(id)).filter((session) => session?.state);
   const latest = data.sessions.find(({ state, background }) => state && !background);
-  if (!latest) return quiet("Nothing yet. An agent's task shows here once it begins.");
+  if (!latest) return mutedText("Nothing yet. An agent's task shows here once it begins.");
   if (open.length === 0) {
-    return [quiet("Nothing of the last week is left open. The latest task:"), taskCard(latest)];
+    return [mutedText("Nothing of the last week is left open. The latest task:"), taskCard(latest)];
   }
   const rest = open.slice(4);
-  return [make("div.cards", open.slice(0, 4).map(taskCard)), rows(rest, sessionRow, 4)];
+  return [make("div.cards", open.slice(0, 4).map(taskCard)), pagedList(rest, sessionRow, 4)];
 }
 
 export function sessionRow(session) {
   const { id, host, branch, end, prompts, failures, background, scripted } = session;
   const { commits, pullRequests } = session;
   return link(
-    address(["session", id]),
+    routeTo(["session", id]),
     "a.row",
     make("div.line", make("span.name", titleOf(session)), stateBadge(session)),
-    facts(
+    metadata(
       agentName(host),
       branch,
-      when(end),
+      relativeTime(end),
       prompts > 0 && count(prompts, "prompt"),
       commits.length > 0 && count(commits.length, "commit"),
       pullRequests.length > 0 && count(pullRequests.length, "pull request"),
@@ -76,33 +79,33 @@ export function sessionRow(session) {
   );
 }
 
-/** A link to a pull request. An address that is not plainly a web address stays text. */
+/** A link to a pull request. Anything but a plain http or https URL stays text. */
 export function pullRequestLink(href) {
   if (!/^https?:\/\/[\w.:-]+(?:\/[\w.~%-]+)+\/\d+$/.test(href)) return make("span", href);
-  // The link shows where it leads: a synced session may have been written by anyone.
+  // The link's text is its URL, because anyone may have written a synced session.
   const anchor = link(href, "a", href.replace(/^https:\/\//, ""));
   return Object.assign(anchor, { rel: "noreferrer", target: "_blank" });
 }
 
 export function noSessions() {
-  return [quiet("No sessions yet. This brings in past ones:"), command("carryover import")];
+  return [mutedText("No sessions yet. This brings in past ones:"), command("carryover import")];
 }
 
 export function sessionsView(_, { agent }) {
-  const by = (host) => data.sessions.filter((session) => !host || session.host === host);
+  const sessionsOf = (host) => data.sessions.filter((session) => !host || session.host === host);
   const choice = (host) => [
     host ? agentName(host) : "All",
-    by(host).length,
-    address(["sessions"], { agent: host }),
+    sessionsOf(host).length,
+    routeTo(["sessions"], { agent: host }),
     host === agent,
   ];
   return [
     make("h1", "Sessions"),
     data.sessions.length === 0 && noSessions(),
-    agents.length > 1 && chips("Agents", [undefined, ...agents].map(choice)),
-    rows(by(agent), sessionRow),
+    agents.length > 1 && filterLinks("Agents", [undefined, ...agents].map(choice)),
+    pagedList(sessionsOf(agent), sessionRow),
     data.unlisted > 0 && [
-      quiet(`Left out for size: ${count(data.unlisted, "older session")}. This lists all:`),
+      mutedText(`Left out for size: ${count(data.unlisted, "older session")}. This lists all:`),
       command(commandFor("sessions", "--limit", String(data.sessions.length + data.unlisted))),
     ],
   ];
