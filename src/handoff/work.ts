@@ -4,6 +4,7 @@
  */
 import type { Environment } from "../system/environment.ts";
 import { clip } from "../system/text.ts";
+import { withoutBoldMarkers } from "../text/bold.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { sessionPath } from "../vault/sessions/session.ts";
 import {
@@ -129,6 +130,6 @@ export function workHeadline(work: Digest): string | undefined {
  * a session that only asks to go on has the title of the work that it continues.
  */
 export function sessionTitle(work: Digest): string | undefined {
-  // In search results, `**` marks a match.
-  return oneLine(workHeadline(work)?.replace(/\*{2,}/g, "") ?? "", TITLE_BYTES) || undefined;
+  // In search results, bold text marks a match.
+  return oneLine(withoutBoldMarkers(workHeadline(work) ?? ""), TITLE_BYTES) || undefined;
 }

@@ -1,6 +1,7 @@
 /** Groups a session's steps into tasks, and names each task. */
 import { basename } from "pathe";
 import { HOUR } from "../../system/time.ts";
+import { withoutBoldMarkers } from "../../text/bold.ts";
 import { oneLine } from "../../text/sanitise.ts";
 import { USUAL_BASES } from "../../vault/records/saved_on.ts";
 import type { Request } from "./requests.ts";
@@ -136,8 +137,10 @@ export function openingRequest(steps: Step[]): Request | undefined {
 
 /** Returns the first sentence of the agent's first answer that is more than a greeting. */
 function answerOpening(steps: Step[]): string | undefined {
-  return steps.flatMap(({ answer = "" }) => answer.slice(0, 600).split(/\n|(?<=[.!?]) /))
-    .map((sentence) => sentence.replaceAll("**", "")).find(({ length }) => length > 20);
+  return steps.flatMap(({ answer = "" }) =>
+    withoutBoldMarkers(answer.slice(0, 600)).split(/\n|(?<=[.!?]) /)
+  )
+    .find(({ length }) => length > 20);
 }
 
 /**
