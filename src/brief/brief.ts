@@ -34,7 +34,10 @@ import { DISTILL_LINE, isDistillDue, isInWhatWorks, saveReminderTime } from "./w
 import type * as z from "zod/mini";
 import type { BRIEF_REQUEST } from "./request_schemas.ts";
 
-export type BriefRequest = z.infer<typeof BRIEF_REQUEST>;
+export type BriefRequest = z.infer<typeof BRIEF_REQUEST> & {
+  /** Set for a brief that only a person reads. A due reminder is shown, and stays due. */
+  isPreview?: boolean;
+};
 
 export interface Brief extends ModelText {
   /** The name of the session whose handoff the brief includes. */
@@ -265,9 +268,10 @@ async function fillBrief(
       true,
     );
   }
-  const reminder = isReminderDue && await saveReminderTime(context, project.id)
-    ? [DISTILL_LINE]
-    : [];
+  const reminder =
+    isReminderDue && (request.isPreview || await saveReminderTime(context, project.id))
+      ? [DISTILL_LINE]
+      : [];
   const body = [...head, ...page.lines, ...reminder, leftOutLine(omitted, listing)].join("\n");
   const closingTag = `\n</${BRIEF_TAG}>`;
   return {

@@ -11,9 +11,18 @@ import { described, optionalInteger, text } from "../system/schemas.ts";
 async function buildBrief(
   { context, project, caller: { standpoint, notices, held } }: Call,
   { query, budget = context.config.budget }: { query?: string; budget?: number },
-  reminds: boolean,
+  isPreview: boolean,
 ) {
-  const request = { budget, query, standpoint, notices, held, exact: true, reminds };
+  const request = {
+    budget,
+    query,
+    standpoint,
+    notices,
+    held,
+    exact: true,
+    reminds: true,
+    isPreview,
+  };
   const { text, ids } = await composeBrief(context, project, request);
   return { project: project.id, text, bytes: byteLength(text), budget, ids };
 }
@@ -31,12 +40,12 @@ export const briefOperation = defineOperation({
   alwaysLoaded: true,
   workContext: () => ({ git: true, isBrief: true }),
   globs: () => "stored",
-  run: (call, input) => buildBrief(call, input, true),
+  run: (call, input) => buildBrief(call, input, false),
   formatText: ({ text }) => text,
 });
 
 /** The brief as a preview for a person. It does not use up the weekly reminder. */
 export const briefPreviewOperation: typeof briefOperation = {
   ...briefOperation,
-  run: (call) => buildBrief(call, {}, false),
+  run: (call) => buildBrief(call, {}, true),
 };
