@@ -249,6 +249,10 @@ const TABLE = {
     "Each file's version, so that sync reads only changed files",
   ),
   projectPage: cache("<project>/view.html", "The page that view wrote"),
+  projectPageSummary: cache(
+    "<project>/view.json",
+    "What the page of all projects shows of a project's page",
+  ),
   overviewPage: cache("overview.html", "The page of all projects that view wrote"),
 } satisfies Record<string, StateFile>;
 

@@ -16,6 +16,10 @@ export const sharesMark = ({ marks = [] }: CheckoutNote, otherMarks: string[]): 
 export const allCheckoutNotes = (env: Environment): CheckoutNote[] =>
   listState(env, "checkout").flatMap(({ path }) => readCheckoutNote(path) ?? []);
 
+/** The notes of a project's checkouts, including those of projects that were linked to it. */
+export const checkoutNotesOf = (env: Environment, projectId: string): CheckoutNote[] =>
+  allCheckoutNotes(env).filter((note) => (storedProject(env, note.id) ?? note).id === projectId);
+
 /** The checkout that a note describes, if the same repository is still at the noted path. */
 export function existingCheckout(env: Environment, note: CheckoutNote): Checkout | undefined {
   const checkout = note.main ? findCheckout(env, note.main) : undefined;
@@ -35,8 +39,7 @@ export function noteOfCloneSource(env: Environment, checkout: Checkout): Checkou
 
 /** The other checkouts on this machine that belong to the project. */
 function otherCheckoutsOf(env: Environment, projectId: string, { main }: Checkout): Checkout[] {
-  return allCheckoutNotes(env)
-    .filter((note) => note.main !== main && (storedProject(env, note.id) ?? note).id === projectId)
+  return checkoutNotesOf(env, projectId).filter((note) => note.main !== main)
     .flatMap((note) => existingCheckout(env, note) ?? []);
 }
 

@@ -4,12 +4,12 @@ import { openTodos } from "../handoff/digest/digest.ts";
 import type { GitReport } from "../handoff/git/report.ts";
 import { toHandoff } from "../handoff/handoff.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
-import { sessionTitle, type Work } from "../handoff/work.ts";
+import { openingTask, sessionTitle, type Work } from "../handoff/work.ts";
 import { type ConversationStep, conversationSteps } from "../operations/conversation.ts";
 import type { Call } from "../operations/operation.ts";
 import { listSessions, type SessionSummary } from "../operations/sessions.ts";
 import { readActivities } from "../provenance/activity.ts";
-import { byteLength, clip } from "../system/text.ts";
+import { byteLength, clip, count } from "../system/text.ts";
 import { readEntries, sessionPath } from "../vault/sessions/session.ts";
 import { pageJson } from "./html.ts";
 
@@ -19,13 +19,23 @@ export const SESSION_LIMITS = { listed: 2000, conversations: 24 * MB, oneConvers
 /** The approximate size of a step's JSON, apart from its text. */
 const STEP_OVERHEAD_BYTES = 120;
 
+type WorkState = ReturnType<typeof workState>;
+/** The text and the colour of a session's badge. */
+type Status = [label: string, tone: "fail" | "warn" | "ok"];
+
 interface PageSession extends SessionSummary {
+  /** The branch that the session ended on. */
+  branch?: string;
+  /** The branch and the task that the session began with, if they changed later. */
+  firstBranch?: string;
+  firstTask?: string;
+  status?: Status;
   prompts: number;
   failures: number;
   /** The subjects of the session's commits, and the addresses of its pull requests. */
   commits: string[];
   pullRequests: string[];
-  state?: ReturnType<typeof workState>;
+  state?: WorkState;
   /** The index of its conversation in the page. Absent if the conversation did not fit. */
   conversation?: number;
   /** How many steps were left out of the middle of its conversation. */
@@ -37,8 +47,6 @@ function workState(work: Work, git: GitReport | undefined) {
   const { continues, looseEnds, next, answer, ...handoff } = toHandoff(work, git);
   const { failedCommand, error, commits, files, uncommitted, asked, failed, questions } = handoff;
   return {
-    task: sessionTitle(work),
-    branch: work.branch,
     follows: continues[0],
     looseEnds,
     mergedInto: handoff.git?.merged?.into,
@@ -53,6 +61,20 @@ function workState(work: Work, git: GitReport | undefined) {
     questions,
     answer: answer && clip(answer, 400),
   };
+}
+
+/** Returns the title that a session had during its first task, if it moved on to another task. */
+function firstTaskTitle(work: Work): string | undefined {
+  const task = openingTask(work);
+  return task && sessionTitle({ ...work, tasks: [task], title: undefined });
+}
+
+function statusOf(state: WorkState): Status | undefined {
+  if (state.failedCommand) return ["Left failing", "fail"];
+  if (state.looseEnds.includes("interrupted")) return ["Interrupted", "warn"];
+  if (state.mergedInto) return [`Merged into ${state.mergedInto}`, "ok"];
+  if (state.next.length > 0) return [`${count(state.next.length, "step")} left`, "warn"];
+  return state.commits.length > 0 && !state.uncommitted ? ["Committed", "ok"] : undefined;
 }
 
 /** Counts how many steps, from the first on, fit in `bytes`. */
@@ -94,13 +116,21 @@ export async function sessionsForPage(
   for (const summary of await listSessions(call, projectWork, limits.listed)) {
     const sessionWork = await projectWork.readChain(summary.id);
     const { commits = [], pullRequests = [] } = activities.get(summary.id) ?? {};
+    const ownWork = await projectWork.readSession(summary.id);
+    const branch = ownWork?.branch ?? summary.branch;
+    const firstTask = ownWork && firstTaskTitle(ownWork);
+    const state = sessionWork && workState(sessionWork, git);
     const session: PageSession = {
       ...summary,
-      prompts: sessionWork?.prompts ?? 0,
+      branch,
+      firstBranch: summary.branch === branch ? undefined : summary.branch,
+      firstTask: firstTask === summary.title ? undefined : firstTask,
+      status: state && statusOf(state),
+      prompts: ownWork?.prompts ?? 0,
       failures: 0,
       commits: [...new Set(commits.map(({ subject }) => subject))],
       pullRequests: [...new Set(pullRequests.map(({ address }) => address))],
-      state: sessionWork && workState(sessionWork, git),
+      state,
       cut: 0,
     };
     sessions.push(session);

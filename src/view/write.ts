@@ -1,98 +1,72 @@
 /** Writes the pages of `view`: one for each project, and an overview of all projects. */
-import { checkHosts } from "../doctor/hosts.ts";
+import { derivedCache } from "../home/cache/derived.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import { briefPreviewOperation } from "../operations/brief.ts";
-import { lessonsOperation } from "../operations/lessons.ts";
-import type { Call } from "../operations/operation.ts";
-import { performOperation } from "../operations/perform.ts";
-import { recapOperation } from "../operations/recap.ts";
-import { REVIEW_HEADINGS, reviewOperation } from "../operations/review.ts";
-import { activeSessions } from "../operations/sessions.ts";
 import { listProjects, type Project } from "../projects/projects.ts";
 import { requireLocalVault } from "../operations/routing/memory.ts";
-import { writeAtomic } from "../system/files.ts";
-import { DAY, localTime } from "../system/time.ts";
-import { isGlobalId, KINDS } from "../vault/records/record.ts";
-import { sessionNames } from "../vault/sessions/session.ts";
+import { exists, writeAtomic } from "../system/files.ts";
 import { pageHtml } from "./html.ts";
-import { recordsForPage } from "./records.ts";
-import { sessionsForPage } from "./sessions.ts";
+import { collectProjectPage } from "./project_page.ts";
+import { type ProjectSummary, summariseProject } from "./project_summary.ts";
 
-/** The recap covers this much time before the latest session's end. */
-const RECAP_PERIOD_MS = 28 * DAY;
+const summaryCache = ({ env }: Context, id: string) =>
+  derivedCache<ProjectSummary>(statePath(env, "projectPageSummary", id));
 
-async function collectPageData(context: Context, project: Project) {
-  const caller = { origin: "person", branch: project.checkout?.branch } as const;
-  const call: Call = { context, project, caller };
-  // Run this first: `performOperation` also stores any pending transcripts, which the page must
-  // include.
-  const nextBrief = await performOperation(context, project, briefPreviewOperation, {}, caller);
-  const { sessions, conversations } = await sessionsForPage(call);
-  const lastActiveAt = Math.min(context.env.now(), Date.parse(sessions[0]?.end ?? "") || Infinity);
-  const since = localTime(Math.max(0, lastActiveAt - RECAP_PERIOD_MS)).slice(0, 10);
-  const content = {
-    project: { id: project.id, name: project.name, branch: caller.branch },
-    now: context.env.now(),
-    active: (await activeSessions(call)).map(({ id }) => id),
-    brief: nextBrief,
-    recap: await recapOperation.run(call, { since }),
-    sessions,
-    unlisted: sessionNames(context.env, project.id).length - sessions.length,
-    kinds: KINDS,
-    ...await recordsForPage(call),
-    lessons: (await lessonsOperation.run(call, {})).lessons,
-    review: (await reviewOperation.run(call, {})).items,
-    reviewHeadings: REVIEW_HEADINGS,
-  };
-  return { content, conversations };
-}
-
-/** Writes the project's page and returns its path. */
-export async function writePage(
+async function writeProjectPage(
   context: Context,
   project: Project,
-): Promise<string> {
-  requireLocalVault(context, "run view");
-  const { content, conversations } = await collectPageData(context, project);
-  const path = statePath(context.env, "projectPage", project.id);
-  writeAtomic(path, pageHtml({ ...content, health: await checkHosts(context) }, conversations));
-  return path;
+  hasOverview: boolean,
+): Promise<ProjectSummary> {
+  const page = await collectProjectPage(context, project);
+  const html = pageHtml({ ...page.content, hasOverview }, page.conversations);
+  writeAtomic(statePath(context.env, "projectPage", project.id), html);
+  return summaryCache(context, project.id).write(summariseProject(page));
 }
 
-/** Writes every project's page and an overview that links to them. Returns the overview's path. */
-export async function writeOverview(context: Context, currentProject: Project): Promise<string> {
+/**
+ * Writes the overview, and the page of each project for which `reusableSummary` returns nothing.
+ * Returns the overview's path.
+ */
+async function writeOverviewAndPages(
+  context: Context,
+  currentProject: Project,
+  reusableSummary: (id: string) => ProjectSummary | undefined,
+): Promise<string> {
   const { env } = context;
-  requireLocalVault(context, "run view");
-  const health = await checkHosts(context);
-  const projects = [];
-  for (const { id, name, remotes } of listProjects(env)) {
+  const projects: ProjectSummary[] = [];
+  for (const { id, name, remotes, roots } of listProjects(env)) {
     const project: Project = id === currentProject.id
       ? currentProject
-      : { id, name, remote: remotes[0], by: "name" };
-    const { content, conversations } = await collectPageData(context, project);
-    const html = pageHtml({ ...content, health, hasOverview: true }, conversations);
-    writeAtomic(statePath(env, "projectPage", id), html);
-    const { sessions, unlisted, active, records, review, damaged } = content;
-    const unfinished = sessions.filter((session) => active.includes(session.id));
-    const latestSession = sessions.filter(({ state, background }) => state && !background).slice(
-      0,
-      1,
-    );
-    projects.push({
-      id,
-      name,
-      remote: remotes[0],
-      sessions: sessions.length + unlisted,
-      last: sessions[0]?.end,
-      hosts: [...new Set(sessions.map(({ host }) => host))],
-      records: records.filter((record) => record.open && !isGlobalId(record.id)).length,
-      review: review.length + damaged.length,
-      tasks: unfinished.length > 0 ? unfinished : latestSession,
-    });
+      : { id, name, remote: remotes[0], root: roots[0], by: "name" };
+    projects.push(reusableSummary(id) ?? await writeProjectPage(context, project, true));
   }
   projects.sort((a, b) => (b.last ?? "").localeCompare(a.last ?? ""));
   const path = statePath(env, "overviewPage");
   writeAtomic(path, pageHtml({ now: env.now(), projects }));
   return path;
+}
+
+/**
+ * Writes the project's page and returns its path. An overview that exists is updated too, so that
+ * each of its entries agrees with the page that the entry links to.
+ */
+export async function writePage(context: Context, project: Project): Promise<string> {
+  requireLocalVault(context, "run view");
+  const pagePath = (id: string): string => statePath(context.env, "projectPage", id);
+  const hasOverview = exists(statePath(context.env, "overviewPage"));
+  await writeProjectPage(context, project, hasOverview);
+  if (hasOverview) {
+    await writeOverviewAndPages(
+      context,
+      project,
+      (id) => exists(pagePath(id)) ? summaryCache(context, id).previous() : undefined,
+    );
+  }
+  return pagePath(project.id);
+}
+
+/** Writes every project's page and an overview that links to them. Returns the overview's path. */
+export function writeOverview(context: Context, currentProject: Project): Promise<string> {
+  requireLocalVault(context, "run view");
+  return writeOverviewAndPages(context, currentProject, () => undefined);
 }

@@ -13,7 +13,8 @@ export const recordsById = new Map(data.records?.map((record) => [record.id, rec
 export function stepsOf(session) {
   conversationElements ??= [...jsonElements()].slice(1);
   const element = conversationElements[session.conversation];
-  return session.steps ??= element && JSON.parse(element.textContent);
+  return session.steps ??= element &&
+    JSON.parse(element.textContent).map((step, index) => ({ ...step, position: index + 1 }));
 }
 
 /** Builds a route. For example, `["session", ID]` and `{ at: 3 }` give `#/session/ID?at=3`. */
@@ -28,9 +29,20 @@ export function routeForId(id) {
   return recordsById.has(id) ? routeTo(["record", id]) : undefined;
 }
 
+/** Quotes a word for the usual shell of the system that wrote the page. */
+function quoteWord(word) {
+  if (data.platform === "windows") {
+    return /^[\p{L}\p{N}_./:=-]+$/u.test(word) ? word : `'${word.replace(/['‘’‚‛]/g, "$&$&")}'`;
+  }
+  return /^[\p{L}\p{N}_./:@=,-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+const commandLine = (words) => ["carryover", ...words].map(quoteWord).join(" ");
+
 /** Builds a carryover command for this project, which works in any folder. */
-export function commandFor(...words) {
-  const quoted = (word) =>
-    /^[\p{L}\p{N}_./:@=,-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return ["carryover", ...words, "--project", data.project.id].map(quoted).join(" ");
+export const commandFor = (...words) => commandLine([...words, "--project", data.project.id]);
+
+/** Builds the command that writes this project's page as seen from one of its checkouts. */
+export function viewCommand(checkout) {
+  return commandLine(["view", "--project", checkout?.folder ?? data.project.id]);
 }

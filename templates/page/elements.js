@@ -27,6 +27,14 @@ export function moveFocus(element) {
   element.focus({ preventScroll: true });
 }
 
+/** Scrolls an element into view. If it is too tall for that, its first `detail` is shown. */
+export function scrollToMatch(element, detail) {
+  const fits = element.offsetHeight < innerHeight * 0.7;
+  const centred = fits ? element : element.querySelector(detail);
+  if (centred) centred.scrollIntoView({ block: "center" });
+  else element.scrollIntoView();
+}
+
 /** Has a screen reader speak the text. */
 export function announce(text) {
   document.getElementById("status").textContent = text;
@@ -78,50 +86,72 @@ export function command(line) {
   return make("div.command", code, copyButton);
 }
 
+/** For each control that shows more content: how to use it, and how often it has been used. */
+const expanders = new WeakMap();
+
+/** Opens a `details` element or acts like a Show button, at once and without moving the focus. */
+export function expand(control) {
+  const expander = expanders.get(control);
+  if (!expander) return;
+  expander.times++;
+  expander.showMore();
+}
+
+export function timesExpanded(control) {
+  return control.matches("details") ? Number(control.open) : expanders.get(control).times;
+}
+
 /** A `details` element. Its content is rendered when the element is first opened. */
-export function collapsible(selector, summary, content, isOpen = false) {
+export function collapsible(selector, summary, content) {
   const details = make(selector, make("summary", summary));
   const fill = () => details.children.length === 1 && details.append(make("div", content()));
   details.addEventListener("toggle", fill);
-  details.open = isOpen;
-  if (isOpen) fill();
+  const showMore = () => {
+    details.open = true;
+    fill();
+  };
+  expanders.set(details, { times: 0, showMore });
   return details;
 }
 
 /** Shows only the top of the content, with a button that shows the rest. */
-export function heightLimited(content, label = "Show all") {
+export function heightLimited(content) {
   const box = make("div.clamped", content);
-  const unclamp = () => {
-    box.classList.remove("clamped");
-    moreButton.remove();
-  };
-  const moreButton = button(label, () => {
-    unclamp();
+  const moreButton = button("Show all", () => {
+    expand(moreButton);
     moveFocus(box);
   });
   moreButton.className = "unclamp";
-  box.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && unclamp());
+  const showMore = () => {
+    box.classList.remove("clamped");
+    moreButton.hidden = true;
+  };
+  expanders.set(moreButton, { times: 0, showMore });
+  box.addEventListener(
+    "focusin",
+    ({ target }) => target.matches(":focus-visible") && !moreButton.hidden && expand(moreButton),
+  );
   return [box, moreButton];
 }
 
 /** A list that renders `size` rows at a time, with a button that shows more. */
 export function pagedList(items, renderRow, size = 50) {
   const list = make("ul.rows");
-  const renderMore = () => {
+  const showMore = () => {
     const from = list.children.length;
     list.append(...items.slice(from, from + size).map((item) => make("li", renderRow(item))));
-    moreButton.hidden = list.children.length === items.length;
-    moreButton.textContent = `Show more (${
-      (items.length - list.children.length).toLocaleString("en")
-    })`;
-    return list.children[from];
+    const remaining = items.length - list.children.length;
+    moreButton.hidden = remaining === 0;
+    moreButton.textContent = `Show more (${remaining.toLocaleString("en")})`;
   };
   const moreButton = button("", () => {
-    const first = renderMore();
-    moveFocus(first.querySelector("a, button") ?? first);
+    const from = list.children.length;
+    expand(moreButton);
+    moveFocus(list.children[from].querySelector("a, button") ?? list.children[from]);
   });
   moreButton.className = "more";
-  renderMore();
+  expanders.set(moreButton, { times: 0, showMore });
+  showMore();
   return items.length > 0 && [list, moreButton];
 }
 

@@ -1,21 +1,10 @@
-// The start views: the overview of one project, and the list of all projects.
+// The overview of one project, which shows the start of each other view.
 import { data, routeTo } from "./data.js";
-import {
-  badge,
-  count,
-  link,
-  make,
-  metadata,
-  mutedText,
-  pagedList,
-  relativeTime,
-  section,
-} from "./elements.js";
+import { link, make, mutedText, pagedList, section } from "./elements.js";
 import { briefSummary, lessonRow, noRecords, openRecords } from "./memory.js";
 import { recordRow, reviewRows } from "./memory.js";
-import { previewText, queryTerms } from "./prose.js";
 import { latestDays } from "./recap.js";
-import { agentName, noSessions, stateBadge, tasksInProgress } from "./sessions.js";
+import { tasksInProgress } from "./sessions.js";
 
 export function homeView() {
   const linkToAll = (name, amount) =>
@@ -46,47 +35,5 @@ export function homeView() {
       linkToAll("review", review.length),
       pagedList(review.slice(0, 3), (render) => render()) || mutedText("Nothing needs you."),
     ),
-  ];
-}
-
-function projectCard({ id, name, remote, sessions, records, review, last, hosts, tasks }) {
-  const page = `${encodeURIComponent(id)}/view.html`;
-  const shown = tasks.filter(({ state }) => state);
-  const task = (session) =>
-    link(
-      page + routeTo(["session", session.id]),
-      "a.row",
-      make("div.line", previewText(session.state.task ?? session.id, 140), stateBadge(session)),
-      metadata(agentName(session.host), session.state.branch, relativeTime(session.end)),
-    );
-  return make(
-    "section",
-    make(
-      "div.heading",
-      make("h2", link(page, "a", name)),
-      review > 0 && link(page + routeTo(["review"]), "a", badge(`${review} to review`, "warn")),
-    ),
-    metadata(
-      remote,
-      count(sessions, "session"),
-      count(records, "record"),
-      hosts.map(agentName),
-      last && relativeTime(last),
-    ),
-    pagedList(shown, task, 3) || mutedText("No task yet."),
-  );
-}
-
-export function projectsView(_, { q: query }) {
-  const terms = queryTerms(query);
-  const projects = data.projects.filter(({ name, remote, tasks }) => {
-    const text = [name, remote, ...tasks.map(({ state }) => state?.task)].join(" ").toLowerCase();
-    return terms.every((term) => text.includes(term));
-  });
-  return [
-    make("h1", count(projects.length, "project")),
-    query &&
-    mutedText("This looks at names and tasks. A project's page searches its conversations."),
-    data.projects.length === 0 ? noSessions() : projects.map(projectCard),
   ];
 }

@@ -1,6 +1,6 @@
 // The views of the brief, of records and lessons, and of the items that need review.
 import { commandFor, data, routeForId, routeTo } from "./data.js";
-import { recordsById, sessionsById } from "./data.js";
+import { recordsById, sessionsById, viewCommand } from "./data.js";
 import {
   badge,
   bulletList,
@@ -13,7 +13,8 @@ import {
   metadata,
 } from "./elements.js";
 import { definitionList, make, mutedText, pagedList, relativeTime, section } from "./elements.js";
-import { highlightTerms, inlineMarkdown, markdown, previewText, queryTerms } from "./prose.js";
+import { highlightTerms, queryTerms } from "./matching.js";
+import { inlineMarkdown, markdown, previewText, shortLine } from "./prose.js";
 import { titleOf } from "./sessions.js";
 
 const SEVERITY_TONES = { critical: "fail", high: "warn" };
@@ -61,7 +62,7 @@ export function recordRow(
       relativeTime(updated),
       record.branchLabel,
       id.startsWith("global-") && "every project",
-      paths.length > 0 && previewText(paths.join(" "), 80),
+      paths.length > 0 && shortLine(paths.join(" "), 80),
     ),
   );
 }
@@ -81,7 +82,30 @@ function briefMeter() {
   const meter = Object.assign(make("progress"), { max: budget, value: bytes });
   meter.setAttribute("aria-label", "Share of the budget used");
   const used = `${bytes.toLocaleString("en")} of ${count(budget, "byte")}`;
-  return make("div.meter", meter, metadata(used, data.project.branch));
+  return make("div.meter", meter, metadata(used, checkoutLabel(data.checkouts[0])));
+}
+
+function checkoutLabel(checkout) {
+  if (!checkout) return "no checkout on this machine, so no branch or git state";
+  return `in ${checkout.folder}${checkout.branch ? `, on ${checkout.branch}` : ""}`;
+}
+
+function otherCheckouts() {
+  const checkoutRow = (checkout) =>
+    make(
+      "div.row",
+      make("div.name", checkout.folder),
+      metadata(checkout.branch),
+      command(viewCommand(checkout)),
+    );
+  return data.checkouts.length > 1 && section(
+    "Other checkouts",
+    undefined,
+    mutedText(
+      "An agent in another checkout gets that checkout's brief. Each command writes this page from there.",
+    ),
+    pagedList(data.checkouts.slice(1), checkoutRow, 5),
+  );
 }
 
 function omittedRecords() {
@@ -124,6 +148,7 @@ export function briefView(_, { at }) {
     make("h1", "What the next agent will be told"),
     make("div.card", briefMeter(), briefText()),
     rest,
+    otherCheckouts(),
   ];
 }
 
@@ -189,18 +214,26 @@ export function recordView(id, { q }) {
   const record = recordsById.get(id);
   if (!record) return undefined;
   const { title, body, cut, origin, agent, created, updated, paths, tags, supersedes } = record;
+  const terms = queryTerms(q);
   const codeList = (texts) =>
-    texts.length > 0 && make("div.files", texts.map((text) => make("code", text)));
+    texts.length > 0 &&
+    highlightTerms(
+      make(
+        "div.files",
+        texts.map((text) => make("span", make("code", text))),
+      ),
+      terms,
+    );
   const reviewItems = data.review.filter(({ ids }) => ids.includes(id));
   return [
-    make("h1", title),
+    highlightTerms(make("h1", title), terms),
     metadata(
       recordBadges(record),
       `by ${[origin, agent].filter(Boolean).join(" ")}`,
       relativeTime(updated),
       record.branchLabel,
     ),
-    highlightTerms(make("div.card", markdown(body)), queryTerms(q)),
+    highlightTerms(make("div.card", markdown(body)), terms),
     cut && mutedText("Left out for size: the rest of its text. The first command shows all of it."),
     definitionList(
       ["Next brief", data.brief.ids.includes(id) ? "Told" : "Left out"],

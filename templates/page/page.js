@@ -1,11 +1,13 @@
 // The frame around the views: routing, browser history, the search box and keyboard shortcuts.
-import { sessionView } from "./conversation.js";
-import { commandFor, data, routeTo } from "./data.js";
-import { formatDate, link, make, moveFocus, mutedText } from "./elements.js";
-import { homeView, projectsView } from "./home.js";
+import { data, routeTo, viewCommand } from "./data.js";
+import { formatDate, link, make, moveFocus, mutedText, scrollToMatch } from "./elements.js";
+import { homeView } from "./home.js";
 import { briefView, learnedView, recordView, reviewRows, reviewView } from "./memory.js";
+import { restorePlace, savePlace } from "./places.js";
+import { projectsView } from "./projects.js";
 import { recapView } from "./recap.js";
 import { searchView } from "./search.js";
+import { sessionView } from "./session.js";
 import { sessionsView } from "./sessions.js";
 
 const VIEWS = new Map(Object.entries(
@@ -31,12 +33,10 @@ const TABS = {
 };
 const PARENT_TABS = { session: "sessions", record: "learned" };
 const VIEWS_NEEDING_CONVERSATIONS = ["session", "search"];
-const VISITS_KEPT = 20;
 
 const [main, searchBox, tabs] = ["main", "search", "tabs"].map((id) => document.getElementById(id));
 const pageName = data.project?.name ?? "All projects";
-/** Views as they were left, with their folds and their place, by the key of their history entry. */
-const visits = new Map();
+/** The view that is shown: its name, element, history entry, and last focused element. */
 let visit;
 
 function currentRoute() {
@@ -50,24 +50,34 @@ const loadingView = () => make("h1.quiet", "Loading…");
 
 function missingView() {
   return [
-    make("h1", "This page does not hold that"),
+    make("h1", "This page does not contain that item"),
     mutedText("It may be newer than the page, or have been purged or left out for size."),
   ];
 }
 
-function renderRoute({ isTyping = false } = {}) {
+/** Shows a view for the first time: at its outlined item or first match, or else at its top. */
+function showStart(view, { keepsFocus }) {
+  const target = view.querySelector(".sought");
+  if (!keepsFocus) moveFocus(target ?? view.querySelector("h1"));
+  scrollTo(0, 0);
+  const match = visit.name === "record" && view.querySelector(".card mark");
+  if (match && match.getBoundingClientRect().bottom > innerHeight) scrollToMatch(match, "mark");
+  else if (target) scrollToMatch(target, "mark");
+}
+
+function saveCurrentPlace() {
+  if (visit && !visit.isWaiting) savePlace(visit.entryKey, visit.view, visit.focus);
+}
+
+/** Renders the view that the URL names. `keepsFocus` leaves the focus in the search box. */
+function renderRoute({ keepsFocus = false } = {}) {
   const { name, id, options } = currentRoute();
-  if (visit) visit.scroll = scrollY;
-  const key = isTyping || !history.state ? Math.random() : history.state;
-  if (isTyping && visit.name === "search") visits.delete(history.state);
-  history.replaceState(key, "");
+  // A history entry's state is a random key, under which the user's place in the view is saved.
+  if (!history.state) history.replaceState(Math.random(), "");
   const isWaiting = document.readyState === "loading" && VIEWS_NEEDING_CONVERSATIONS.includes(name);
   const renderView = isWaiting ? loadingView : VIEWS.get(name);
-  visit = visits.get(key) ??
-    { name, isWaiting, view: make("div", renderView?.(id, options) ?? missingView()) };
-  if (!isWaiting) visits.set(key, visit);
-  if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
-  const { view, scroll, focus } = visit;
+  const view = make("div", renderView?.(id, options) ?? missingView());
+  visit = { name, view, isWaiting, entryKey: history.state };
   main.replaceChildren(view);
 
   const heading = view.querySelector("h1");
@@ -76,15 +86,9 @@ function renderRoute({ isTyping = false } = {}) {
     const isCurrent = tab.hash === routeTo([PARENT_TABS[name] ?? name]);
     tab.setAttribute("aria-current", isCurrent ? "page" : "false");
   }
-  const target = view.querySelector(".sought");
-  if (!isTyping) {
-    searchBox.value = options.q ?? "";
-    moveFocus(focus ?? target ?? heading);
-  }
-  scrollTo(0, scroll ?? 0);
-  if (scroll === undefined && target) {
-    target.scrollIntoView();
-    target.querySelector("mark")?.scrollIntoView({ block: "center" });
+  if (!keepsFocus) searchBox.value = options.q ?? "";
+  if (isWaiting || !restorePlace(visit.entryKey, view, { keepsFocus })) {
+    showStart(view, { keepsFocus });
   }
 }
 
@@ -92,9 +96,12 @@ function renderRoute({ isTyping = false } = {}) {
 function runSearch() {
   const route = routeTo(["search"], { q: searchBox.value.trim() });
   if (route === location.hash) return;
-  if (visit.name === "search") history.replaceState(history.state, "", route);
-  else history.pushState(null, "", route);
-  renderRoute({ isTyping: true });
+  if (visit.name === "search") history.replaceState(null, "", route);
+  else {
+    saveCurrentPlace();
+    history.pushState(null, "", route);
+  }
+  renderRoute({ keepsFocus: true });
 }
 
 function renderFrame() {
@@ -105,7 +112,9 @@ function renderFrame() {
     make("span.quiet", " / "),
     link(routeTo([]), "a", pageName),
   );
-  const refreshCommand = data.projects ? "carryover view --all-projects" : commandFor("view");
+  const refreshCommand = data.projects
+    ? "carryover view --all-projects"
+    : viewCommand(data.checkouts[0]);
   document.getElementById("footer").append(
     `As of ${formatDate(data.now, "both")}. `,
     make("code", refreshCommand),
@@ -129,20 +138,23 @@ searchBox.addEventListener("keydown", (event) => {
   event.preventDefault();
   clearTimeout(searchTimer);
   runSearch();
-  main.querySelector("section a")?.focus();
+  (main.querySelector("a.row, a.name") ?? main.querySelector("section a"))?.focus();
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === searchBox || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
+  searchBox.focus({ preventScroll: true });
   searchBox.select();
 });
 main.addEventListener("focusin", ({ target }) => visit.focus = target);
 addEventListener("popstate", () => {
   clearTimeout(searchTimer);
+  saveCurrentPlace();
   renderRoute();
 });
+addEventListener("pagehide", saveCurrentPlace);
 addEventListener("DOMContentLoaded", () => {
-  if (visit.isWaiting) renderRoute({ isTyping: document.activeElement === searchBox });
+  if (visit.isWaiting) renderRoute({ keepsFocus: document.activeElement === searchBox });
 });
 history.scrollRestoration = "manual";
 renderFrame();

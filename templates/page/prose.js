@@ -1,7 +1,9 @@
 // Renders the Markdown that agents write. Links, images and HTML stay plain text.
 import { make } from "./elements.js";
 
-const CODE_OR_BOLD = /(`[^`\n]+`|\*\*(?=\S)[^*\n]+\*\*)/;
+/** Bold markers come in pairs at word boundaries. Stars that follow a slash belong to a glob. */
+const CODE_OR_BOLD =
+  /(`[^`\n]+`|(?<![\w/*])\*\*(?=\S)(?:`[^`\n]+`|[^*`\n])+(?<![\s/])\*\*(?![\w/*]))/g;
 const FENCE = /^\s*(`{3,}|~{3,})[\w+#. -]*$/;
 const HEADING = /^#{1,6} +/;
 const LIST_ITEM = /^( *)([-*+]|\d{1,3}[.)]) +(\[[ xX]\] )?(.*)/;
@@ -62,29 +64,22 @@ export function markdown(text) {
   return make("div.prose", blocks);
 }
 
-/** The start of a text on one line, without Markdown's signs. */
-export function previewText(text, length) {
-  const line = text.slice(0, length * 3).replace(/\*\*|`|^#{1,6} /gm, "").replace(/\s+/g, " ");
+/** Returns Markdown without the markers of code and bold text, as `inlineMarkdown` shows it. */
+export function plainText(text) {
+  return text.replace(
+    CODE_OR_BOLD,
+    (part) => part[0] === "`" ? part.slice(1, -1) : plainText(part.slice(2, -2)),
+  );
+}
+
+/** Returns the start of a text on one line. Use this for commands, errors and paths. */
+export function shortLine(text, length) {
+  const line = text.slice(0, length * 3).replace(/\s+/g, " ");
   return line.length > length ? `${line.slice(0, length).replace(/\s\S{0,20}$/, "")}…` : line;
 }
 
-/** Marks the words wherever they stand in the element's text. */
-export function highlightTerms(element, terms) {
-  if (terms.length === 0) return element;
-  const escaped = terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = new RegExp(`(${escaped.sort((a, b) => b.length - a.length).join("|")})`, "i");
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const nodes = [];
-  while (walker.nextNode()) nodes.push(walker.currentNode);
-  for (const node of nodes) {
-    const parts = node.data.split(pattern).map((part, at) => at % 2 ? make("mark", part) : part);
-    if (parts.length > 1) node.replaceWith(make("span", parts));
-  }
-  return element;
-}
-
-/** A query's words. Double quotes keep a phrase together. */
-export function queryTerms(query = "") {
-  const found = [...query.toLowerCase().matchAll(/"([^"]+)"|[^\s"]+/g)];
-  return [...new Set(found.map(([term, phrase]) => phrase ?? term))].slice(0, 20);
+/** Returns the start of some Markdown on one line, without its markers. */
+export function previewText(text, length) {
+  const start = plainText(text.slice(0, length * 6)).replace(/^#{1,6} |^\s*```.*$/gm, "");
+  return shortLine(start.trim(), length);
 }

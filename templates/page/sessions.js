@@ -2,7 +2,8 @@
 import { commandFor, data, routeTo, sessionsById } from "./data.js";
 import { badge, bulletList, command, count, filterLinks, link, metadata } from "./elements.js";
 import { definitionList, make, mutedText, pagedList, relativeTime } from "./elements.js";
-import { inlineMarkdown, previewText } from "./prose.js";
+import { countTermsIn, searchKey } from "./matching.js";
+import { inlineMarkdown, previewText, shortLine } from "./prose.js";
 
 const AGENT_COLOURS = 6;
 const agents = [
@@ -13,12 +14,18 @@ const colourClass = (host) => `agent${agents.indexOf(host) % AGENT_COLOURS}`;
 export const agentName = (host) => make(`span.agent.${colourClass(host)}`, host);
 export const titleOf = ({ title, id }) => title ? previewText(title, 160) : id;
 
-export function stateBadge({ state }) {
-  if (state?.failedCommand) return badge("Left failing", "fail");
-  if (state?.looseEnds.includes("interrupted")) return badge("Interrupted", "warn");
-  if (state?.mergedInto) return badge(`Merged into ${state.mergedInto}`, "ok");
-  if (state?.next.length) return badge(`${count(state.next.length, "step")} left`, "warn");
-  return state?.commits.length > 0 && !state.uncommitted && badge("Committed", "ok");
+export const stateBadge = ({ status }) => status && badge(...status);
+
+/** The text that a search finds a session by, apart from its conversation. */
+export function searchKeyOfSession(session) {
+  const { title, firstTask, branch, firstBranch, id } = session;
+  return session.searchKey ??= searchKey([title, firstTask, branch, firstBranch, id].join("\n"));
+}
+
+/** Shows a session's first task if a term is in it, because the title is the latest task. */
+export function firstTaskLine({ firstTask }, terms) {
+  return firstTask && countTermsIn(searchKey(firstTask), terms) > 0 &&
+    make("div.excerpt", `First task: ${previewText(firstTask, 160)}`);
 }
 
 export function failedCommandBox(text, error) {
@@ -26,7 +33,7 @@ export function failedCommandBox(text, error) {
 }
 
 function taskCard(session) {
-  const { task, branch, next, failedCommand, error, answer } = session.state;
+  const { next, failedCommand, error, answer } = session.state;
   const more = next.length > 3 ? [`and ${next.length - 3} more`] : [];
   return make(
     "article.card",
@@ -34,14 +41,14 @@ function taskCard(session) {
       "div.line",
       make(
         "h3",
-        link(routeTo(["session", session.id]), "a", previewText(task ?? titleOf(session), 170)),
+        link(routeTo(["session", session.id]), "a", titleOf(session)),
       ),
       stateBadge(session),
     ),
-    metadata(agentName(session.host), branch, relativeTime(session.end)),
+    metadata(agentName(session.host), session.branch, relativeTime(session.end)),
     definitionList(
       ["Next", next.length > 0 && bulletList([...next.slice(0, 3).map(inlineMarkdown), ...more])],
-      ["Failing", failedCommand && failedCommandBox(previewText(failedCommand, 160), error)],
+      ["Failing", failedCommand && failedCommandBox(shortLine(failedCommand, 160), error)],
       ["Last said", answer && previewText(answer, 220)],
     ),
   );

@@ -1,8 +1,8 @@
 /** Puts tasks and their outcomes under the days, in local time, on which they were worked on. */
 import type { Context } from "../../home/context.ts";
 import type { Checkout } from "../../projects/checkout.ts";
-import { allCheckoutNotes, existingCheckout } from "../../projects/known_checkouts.ts";
-import { type Project, storedProject } from "../../projects/projects.ts";
+import { checkoutNotesOf, existingCheckout } from "../../projects/known_checkouts.ts";
+import type { Project } from "../../projects/projects.ts";
 import { describeError } from "../../system/errors.ts";
 import { isoTime, localTime } from "../../system/time.ts";
 import { overlapsPeriod, type Period } from "../../text/periods.ts";
@@ -106,8 +106,7 @@ function itemsByDay(
 function checkoutOf({ env, visitor }: Context, id: string, current: Project): Checkout | undefined {
   if (visitor) return undefined;
   if (id === current.id && current.checkout) return current.checkout;
-  return allCheckoutNotes(env).filter((note) => (storedProject(env, note.id) ?? note).id === id)
-    .flatMap((note) => existingCheckout(env, note) ?? [])[0];
+  return checkoutNotesOf(env, id).flatMap((note) => existingCheckout(env, note) ?? [])[0];
 }
 
 /** Builds the recap, with git's part for each project that has a checkout on this machine. */

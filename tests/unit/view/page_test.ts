@@ -1,4 +1,4 @@
-/** What goes into the page. `tests/tools/view_test.ts` opens it in a browser. */
+/** What goes into the page. `tests/tools/view/` opens it in a browser. */
 import assert from "node:assert/strict";
 import { sessionsForPage } from "../../../src/view/sessions.ts";
 import { writeOverview } from "../../../src/view/write.ts";
