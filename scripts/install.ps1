@@ -57,8 +57,13 @@ try {
   Move-Item -LiteralPath "$target.new" -Destination $target
   Get-ChildItem -LiteralPath $To -Filter 'carryover.exe.*.old' | Remove-Item -ErrorAction SilentlyContinue
   Write-Output "Installed $name as $target"
-  if (($env:PATH -split [IO.Path]::PathSeparator) -notcontains $To) { Write-Output "$To is not on PATH: add it to your user's Path." }
-  Write-Output 'Next: carryover install --apply'
+  $program = 'carryover'
+  if (($env:PATH -split [IO.Path]::PathSeparator) -notcontains $To) {
+    Write-Output "$To is not on PATH: add it to your user's Path."
+    # The next command must work before the Path is changed.
+    $program = "& '" + $target.Replace("'", "''") + "'"
+  }
+  Write-Output "Next: $program install --apply"
 } catch {
   [Console]::Error.WriteLine("install.ps1: $_")
   exit 1

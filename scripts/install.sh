@@ -114,8 +114,16 @@ version=$("$to/.carryover.$$" --version) ||
 mv -f "$to/.carryover.$$" "$to/carryover"
 
 echo "Installed carryover $version ($platform) as $to/carryover"
+program=carryover
 case :$PATH: in
   *:"$to":*) ;;
-  *) echo "$to is not on PATH: add it in your shell's profile." ;;
+  *)
+    echo "$to is not on PATH: add it in your shell's profile."
+    # The next command must work before the profile is changed.
+    program=$to/carryover
+    case $program in
+      *[!A-Za-z0-9_./-]*) program="'$(printf %s "$program" | sed "s/'/'\\\\''/g")'" ;;
+    esac
+    ;;
 esac
-echo "Next: carryover install --apply"
+printf 'Next: %s install --apply\n' "$program"

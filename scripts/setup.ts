@@ -7,14 +7,14 @@ import { describeError } from "../src/system/errors.ts";
 import { removeFile } from "../src/system/files.ts";
 import { pathFolders } from "../src/system/programs.ts";
 import { bundle } from "./build/bundle.ts";
-import { compileWithFallback } from "./build/compile.ts";
+import { compileWithFallback, NoRuntimeError } from "./build/compile.ts";
 import { writeLauncher } from "./build/launcher.ts";
 import { DIST, EXE_SUFFIX, runInTerminal, runScript } from "./build/project.ts";
 
 const BUILD_DESCRIPTIONS = {
-  release: "the release build (Deno 2)",
-  compat: "the compat build (Deno 1.41)",
-  launcher: "the bundle, with a private copy of this Deno",
+  release: "a single executable",
+  compat: "a single executable (the compat build)",
+  launcher: "a launcher with its own copy of Deno",
 };
 
 /** Copies to a temporary file and renames it, which is safe while the old executable is running. */
@@ -25,7 +25,8 @@ function replaceFile(from: string, to: string): void {
 }
 
 /**
- * Installs a compiled executable at `target`, or a launcher if compiling fails. Returns the kind.
+ * Installs a compiled executable at `target`, or a launcher if there is no runtime to compile
+ * with. Returns the kind.
  */
 async function buildAndInstall(
   home: string,
@@ -38,7 +39,10 @@ async function buildAndInstall(
     return kind;
   } catch (error) {
     if (Deno.build.os === "windows") throw error;
-    console.log(`No executable could be compiled: ${describeError(error)}`);
+    // A missing runtime is usual behind a firewall, and the launcher has every feature.
+    if (!(error instanceof NoRuntimeError)) {
+      console.log(`Using the launcher, because deno compile failed: ${describeError(error)}`);
+    }
   }
   const folder = `${home}/.local/share/carryover`;
   await bundle(folder, "launcher");
@@ -52,11 +56,9 @@ await runScript(async () => {
   const bin = `${env.home}/.local/bin`;
   const target = `${bin}/carryover${EXE_SUFFIX}`;
   Deno.mkdirSync(bin, { recursive: true });
-  console.log(
-    `Installed ${
-      BUILD_DESCRIPTIONS[await buildAndInstall(env.home, target)]
-    } as ${target}. This checkout can now be deleted.`,
-  );
+  console.log("Building carryover. This can take a minute.");
+  const build = BUILD_DESCRIPTIONS[await buildAndInstall(env.home, target)];
+  console.log(`Installed ${target}, ${build}. This checkout can now be deleted.`);
   if (!pathFolders(env).includes(bin)) {
     console.log(`${bin} is not on PATH: add it in your shell's profile.`);
   }

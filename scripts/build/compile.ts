@@ -49,6 +49,9 @@ export async function compile(output: string, target: string | undefined): Promi
   }
 }
 
+/** Thrown when this machine can get no runtime to compile into an executable. */
+export class NoRuntimeError extends Error {}
+
 /**
  * Compiles the release build, or the compat build if Deno 2's runtime cannot be downloaded. Returns
  * which build it made.
@@ -59,10 +62,17 @@ export async function compileWithFallback(output: string): Promise<"release" | "
     return "release";
   } catch (error) {
     if (!/download|denort|fetch|sending request/i.test(describeError(error))) throw error;
-    console.log("Deno 2's runtime cannot be downloaded here. Trying the compat build.");
-    await compile(output, "compat");
-    return "compat";
   }
+  try {
+    await compatRuntime();
+  } catch (error) {
+    throw new NoRuntimeError(
+      "Deno 2's runtime cannot be downloaded, and the compat build's runtime is not available: " +
+        describeError(error),
+    );
+  }
+  await compile(output, "compat");
+  return "compat";
 }
 
 /** Returns the executable that `CARRYOVER_TEST_EXECUTABLE` names, or else compiles a new one. */

@@ -50,6 +50,12 @@ scenario(
   },
 );
 
+scenario("the next command that install.sh prints runs, although PATH lacks it", async (world) => {
+  const { out } = await installSh(world, ["--from", RELEASE, "--to", `${world.home}/Ada's tools`]);
+  const next = /^Next: (.*)/m.exec(out)[1];
+  includes(await must(world, "sh", ["-c", `${next} --dry-run`]), "This was a preview");
+});
+
 scenario("installed from an archive, it does its main job", async (world) => {
   const folder = carry(`${world.root}/usb`);
   await must(world, "sh", ["-c", `umask 0; sh ${folder}/install.sh --from ${folder}`]);
@@ -137,7 +143,7 @@ scenario(
 );
 
 for (
-  const [got, hasConda] of [["the compat build", true], ["the bundle, with a private copy", false]]
+  const [got, hasConda] of [["a single executable", true], ["a launcher", false]]
 ) {
   scenario(
     `task setup from a fresh clone, with no runtime to download, installs ${got}, which does its main job`,
@@ -166,7 +172,8 @@ for (
         ["-c", `umask 0; ${Deno.execPath()} task setup --host claude --scope global --apply --yes`],
         { cwd: clone, env },
       );
-      includes(out, "runtime cannot be downloaded", `Installed ${got}`, "is not on PATH");
+      includes(out, `Installed ${world.home}/.local/bin/carryover, ${got}`, "is not on PATH");
+      assert.doesNotMatch(out.split("Installed")[0], /cannot|could not|fail|error|No exec/i);
       for (const folder of [clone, `${world.root}/deno`]) {
         Deno.removeSync(folder, { recursive: true });
       }
