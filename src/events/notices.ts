@@ -7,7 +7,7 @@ import type { Context } from "../home/context.ts";
 import type { Checkout } from "../projects/checkout.ts";
 import { urgentIdentityWarnings } from "../projects/identity_warnings.ts";
 import type { Project } from "../projects/projects.ts";
-import { recentSyncNotices } from "../sync/notices.ts";
+import { recentSyncNotices, unsyncedSessionsNotice } from "../sync/notices.ts";
 import { shellWord } from "../system/quoting.ts";
 import { formatAge, MINUTE } from "../system/time.ts";
 
@@ -40,11 +40,12 @@ export function worktreeProblem(
  * as active.
  */
 export function noticesFor(
-  { env, visitor }: Context,
+  context: Context,
   project: Project,
   queue: QueuedSession[],
   session?: string,
 ): string[] {
+  const { env, visitor } = context;
   const broken = worktreeProblem(project.checkout);
   const active = queue.filter((queued) =>
     queued.session !== session && !queued.ended && !queued.held && !queued.background &&
@@ -59,6 +60,7 @@ export function noticesFor(
     ...urgentIdentityWarnings(env, project),
     // A server's sync news names global records, so it is not shown to the server's clients.
     ...visitor ? [] : recentSyncNotices(env, project.id),
+    ...visitor ? [] : unsyncedSessionsNotice(context, project.id),
     ...peers.length > 0 ? [`Also active on this project: ${peers.join(", ")}.`] : [],
   ];
 }

@@ -34,7 +34,10 @@ export function readConsent(env: Environment, key: string): Consent {
   return { wholeVault: wholeVault === true, projects: idsIn(projects), sessions: idsIn(sessions) };
 }
 
-/** Updates the consent for one destination. The caller holds the sync lock. */
+/**
+ * Updates the consent for one destination, which gets an entry even if nothing is agreed. The caller
+ * holds the sync lock.
+ */
 export function changeConsent(
   env: Environment,
   key: string,
@@ -42,8 +45,9 @@ export function changeConsent(
 ): void {
   const before = readConsent(env, key);
   const after = change(before);
-  if (JSON.stringify(after) === JSON.stringify(before)) return;
-  const text = JSON.stringify({ ...readAllConsents(env), [key]: after }, null, 2);
+  const all = readAllConsents(env);
+  if (key in all && JSON.stringify(after) === JSON.stringify(before)) return;
+  const text = JSON.stringify({ ...all, [key]: after }, null, 2);
   writeAtomic(statePath(env, "syncConsent"), text, { durable: true });
 }
 

@@ -1,10 +1,11 @@
 /** Stores notices from background syncs, to show in the next briefs and the next command. */
-import { GLOBAL } from "../home/layout.ts";
+import type { Context } from "../home/context.ts";
+import { GLOBAL, ownerPath } from "../home/layout.ts";
 import { statePath } from "../home/state.ts";
 import type { SyncReport } from "./report.ts";
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
-import { readState, writeState } from "../system/files.ts";
+import { exists, readState, writeState } from "../system/files.ts";
 import { asList } from "../system/json.ts";
 import { pasteableCommand } from "../system/quoting.ts";
 import { DAY } from "../system/time.ts";
@@ -47,6 +48,22 @@ export function recentSyncNotices(env: Environment, project: string): string[] {
     .filter((notice) => isRecent(env, notice)).map(({ text }) => text);
   const more = recent.length - MAX_IN_BRIEF;
   return [...recent.slice(0, MAX_IN_BRIEF), ...more > 0 ? [`Sync has ${more} more notices.`] : []];
+}
+
+/**
+ * Explains an empty brief on a machine that syncs. If a project is in the vault without any record
+ * or session, a sync has brought it from a machine that kept its sessions.
+ */
+export function unsyncedSessionsNotice({ env, config }: Context, project: string): string[] {
+  const hasSynced = config.mode === "hybrid" || exists(statePath(env, "syncConsent"));
+  const isEmptyProject = hasSynced && exists(ownerPath(env, project)) &&
+    !["records", "sessions"].some((folder) => exists(ownerPath(env, project, folder)));
+  return isEmptyProject
+    ? [
+      "Work done on other machines is missing here, because sessions are not synced unless the " +
+      "user sets syncSessions on each machine.",
+    ]
+    : [];
 }
 
 /** Returns the notices that no command has printed yet, and marks them as printed. */

@@ -44,6 +44,11 @@ export interface SyncReport {
   /** The projects whose sessions were not sent, although `syncSessions` is on. */
   sessionsKept: string[];
   /**
+   * The projects that were synced with this peer for the first time, and without their sessions in
+   * either direction.
+   */
+  withoutSessions: string[];
+  /**
    * Set when the other side's git history held erased text: either it was rewritten, or the peer
    * refused.
    */
@@ -133,7 +138,16 @@ export async function buildSyncReport(
     sent: countByKind(outgoing),
     personal: Object.values(here.personal).flat().length,
     sessionsKept: [],
+    withoutSessions: [],
   };
+}
+
+/** Returns the projects that one side of a sync did not have before. */
+export function projectsAddedBy({ incoming, outgoing }: SyncReport): string[] {
+  return [...incoming, ...outgoing].flatMap(({ path: vaultPath, change }) => {
+    const [owner = "", path = ""] = splitOwner(vaultPath) ?? [];
+    return change === "added" && classifyPath(owner, path)?.type === "project" ? owner : [];
+  });
 }
 
 /** Combines the reports of several syncs into one. */
@@ -155,6 +169,7 @@ export function joinReports(reports: SyncReport[]): SyncReport {
     sent: countByKind(all(({ outgoing }) => outgoing)),
     personal: reports.reduce((sum, { personal }) => sum + personal, 0),
     sessionsKept: all(({ sessionsKept }) => sessionsKept),
+    withoutSessions: all(({ withoutSessions }) => withoutSessions),
     history: reports.find(({ history }) => isFields(history))?.history ??
       reports.find(({ history }) => history)?.history,
   };

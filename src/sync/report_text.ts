@@ -44,6 +44,22 @@ function notSentLines({ personal, sessionsKept, projects }: SyncReport): string[
   ];
 }
 
+/** Explains why a brief on another machine has no handoff, and how to sync sessions. */
+function withoutSessionsLines({ withoutSessions, projects }: SyncReport): string[] {
+  if (withoutSessions.length === 0) return [];
+  const explanation =
+    "sessions are not synced, so a brief tells only of the work done on its own " +
+    "machine.";
+  return projects
+    ? [
+      `${explanation} To share the conversations too, sync with --project and --sessions on each machine`,
+    ]
+    : [
+      `${explanation} To sync sessions too, run this on each machine, and sync again: ` +
+      "carryover config set syncSessions true",
+    ];
+}
+
 export function syncReportText(report: SyncReport): string {
   const { peer, dryRun, projects, incoming, outgoing, others } = report;
   const [incomingCount, outgoingCount] = [
@@ -57,6 +73,7 @@ export function syncReportText(report: SyncReport): string {
   const details = [
     ...dryRun ? outgoing.map(({ path, change }) => `would leave (${change}): ${path}`) : [],
     ...notSentLines(report),
+    ...withoutSessionsLines(report),
     ...report.conflicts.map((name) =>
       `conflict: changed on both sides, so both versions are kept; the other is ${name}`
     ),

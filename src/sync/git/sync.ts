@@ -26,7 +26,7 @@ import { newOutcome } from "../merge/outcome.ts";
 import { type GitPeer, isHashMismatch } from "./peers.ts";
 import { updateProject } from "../merge/projects.ts";
 import { remotePeer } from "./remote_peer.ts";
-import { buildSyncReport, type SyncReport } from "../report.ts";
+import { buildSyncReport, projectsAddedBy, type SyncReport } from "../report.ts";
 import {
   BRANCH,
   type HashAlgorithm,
@@ -164,8 +164,20 @@ async function syncInRepository(
     const { projects } = scope;
     const isAgreed = !!projects || scope.consent.wholeVault;
     if (!dryRun && request.remember && isAgreed) await setRemote(env, projects, remote);
+    const report = await buildSyncReport(
+      env,
+      { peer: peer.name, dryRun },
+      here,
+      there,
+      result.outgoing,
+    );
+    const newlySynced = projects?.filter((id) =>
+      !consent.projects.includes(id) && !consent.wholeVault
+    ) ??
+      projectsAddedBy(report);
     return {
-      ...await buildSyncReport(env, { peer: peer.name, dryRun }, here, there, result.outgoing),
+      ...report,
+      withoutSessions: newlySynced.filter((id) => scope.sessions(id) === "none"),
       projects,
       others: result.others.map(({ id }) => id),
       history: result.history,
