@@ -15,11 +15,20 @@ import {
   colourise,
   examplesHelp,
   hasColour,
+  HELP_WIDTH,
   type RegisterCommands,
 } from "./command_support.ts";
 
 /** Maps each heading of the help to the functions that register its commands. */
 type CommandGroups = Record<string, RegisterCommands[]>;
+
+const TERMS_HELP = `
+Terms:
+  host     a coding agent's program
+  session  one conversation with an agent
+  record   one saved thing to know, such as a decision; a trap is a record that warns of a mistake
+  brief    the text that a new session starts with; its handoff says where the last work stopped
+  vault    the folder that holds all records and sessions, in ~/.carryover`;
 
 function buildProgram(cli: Cli, groups: CommandGroups): Command {
   const program = new Command("carryover")
@@ -32,8 +41,8 @@ function buildProgram(cli: Cli, groups: CommandGroups): Command {
       writeOut,
       writeErr: writeError,
       outputError: () => {},
-      getOutHelpWidth: () => 100,
-      getErrHelpWidth: () => 100,
+      getOutHelpWidth: () => HELP_WIDTH,
+      getErrHelpWidth: () => HELP_WIDTH,
       getOutHasColors: () => hasColour(cli),
       getErrHasColors: () => false,
     })
@@ -41,6 +50,7 @@ function buildProgram(cli: Cli, groups: CommandGroups): Command {
       styleTitle: (title) => colourise(cli, "bold", title),
       subcommandTerm: (command) => command.name(),
     })
+    .addHelpText("after", TERMS_HELP)
     .addHelpText(
       "after",
       examplesHelp("install --apply", "search why did the build fail", "doctor", "remember --help"),

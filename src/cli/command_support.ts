@@ -95,9 +95,11 @@ export function parseWholeNumber(value: string): number {
   return Number(value);
 }
 
-export function kindOption(kinds: readonly string[]): Option {
-  return new Option("--kind <kind>", "the kind of memory").choices(kinds);
+export function kindOption(kinds: readonly string[], description: string): Option {
+  return new Option("--kind <kind>", description).choices(kinds);
 }
+
+export const HELP_WIDTH = 100;
 
 /** Formats example command lines for the end of a command's help. */
 export function examplesHelp(...lines: string[]): string {
@@ -106,14 +108,17 @@ export function examplesHelp(...lines: string[]): string {
 
 /** Adds a command that takes `--json`. */
 export function addCommand(program: Command, usage: string, description: string): Command {
-  return program.command(usage).description(description).option("--json", "print JSON");
+  return program.command(usage).description(description).option(
+    "--json",
+    "print the result as JSON",
+  );
 }
 
 /** Adds a command that takes `--json` and `--project`. */
 export function addProjectCommand(program: Command, usage: string, description: string): Command {
   return addCommand(program, usage, description).option(
     "--project <path|id>",
-    "the project (default: the working directory)",
+    "the project, by folder, name or id (default: the current folder's)",
   );
 }
 

@@ -106,8 +106,8 @@ ${caseBranches(entries).replace(/"(.*)"(\*?)\) choices="(.*)" ;;/g, "'$1$2' { '$
 };
 
 export const registerCompletions: RegisterCommands = (program, cli) => {
-  addCommand(program, "completions", "print completions for a shell")
-    .addArgument(new Argument("<shell>").choices(Object.keys(SCRIPT_GENERATORS)))
+  addCommand(program, "completions", "print a script that adds tab completion to your shell")
+    .addArgument(new Argument("<shell>", "your shell").choices(Object.keys(SCRIPT_GENERATORS)))
     .addHelpText(
       "after",
       examplesHelp("completions fish > ~/.config/fish/completions/carryover.fish"),

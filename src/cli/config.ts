@@ -26,6 +26,7 @@ import {
   printTable,
   type RegisterCommands,
 } from "./command_support.ts";
+import { settingsHelp } from "./settings_help.ts";
 
 /** Returns the setting with this name, or throws a usage error that suggests the closest. */
 function parseSettingKey(name = ""): keyof Settings {
@@ -97,8 +98,17 @@ const formatValue = (value: unknown): string =>
 export const registerConfig: RegisterCommands = (program, cli) => {
   const { context } = cli;
   addCommand(program, "config", "show or change settings")
-    .addArgument(new Argument("[action]").choices(["list", "get", "set", "unset"]))
-    .argument("[key]").argument("[value...]")
+    .addArgument(
+      new Argument("[action]", "what to do; without an action, list").choices([
+        "list",
+        "get",
+        "set",
+        "unset",
+      ]),
+    )
+    .argument("[key]", "one of the keys below")
+    .argument("[value...]", "with set, the new value, or the items of a list")
+    .addHelpText("after", settingsHelp)
     .addHelpText(
       "after",
       examplesHelp("config set capture metadata", "config set ignore ~/clients ~/scratch"),

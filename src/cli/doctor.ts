@@ -6,7 +6,11 @@ import { addCommand, colourise, printResult, type RegisterCommands } from "./com
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
 export const registerDoctor: RegisterCommands = (program, cli) => {
-  addCommand(program, "doctor", "check that briefs are delivered and sessions captured")
+  addCommand(
+    program,
+    "doctor",
+    "check that your agents get their briefs, and that sessions are captured",
+  )
     .option("--fix", "repair the problems in carryover's own files")
     .action(async ({ fix }) => {
       const { diagnose, applyFixes } = await import("../doctor/doctor.ts");

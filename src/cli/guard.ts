@@ -16,7 +16,7 @@ export function formatGuardReport({ status, path, reason, snippet }: GuardReport
 export const registerGuard: RegisterCommands = (program, cli) => {
   const { context } = cli;
   const guard = program.command("guard").description(
-    "keep memory files out of commits: install, remove, check",
+    "manage the git pre-commit hook that keeps memory files out of commits",
   );
   for (const [name, action] of [["install", "installGuard"], ["remove", "removeGuard"]] as const) {
     addCommand(guard, name, `${name} this repository's pre-commit guard`).action(async () => {
@@ -27,7 +27,11 @@ export const registerGuard: RegisterCommands = (program, cli) => {
       printResult(cli, report, () => formatGuardReport(report));
     });
   }
-  addCommand(guard, "check [files...]", "check the staged files, or these").option(
+  addCommand(
+    guard,
+    "check [files...]",
+    "look for memory files among the staged files, or the files that you name",
+  ).option(
     "--all",
     "check every tracked file, for CI",
   ).action(async (files: string[], { all }) => {

@@ -13,16 +13,19 @@ export const registerHistoryCommands: RegisterCommands = (program, cli) => {
   addProjectCommand(
     program,
     "why <target>",
-    "name the session behind a commit, a file or FILE:LINE",
+    "show the sessions behind a commit, a file or FILE:LINE, and their reasons",
   )
     .option("--limit <n>", "how many sessions (default: 3, and 8 for a file)", parseWholeNumber)
     .addHelpText("after", examplesHelp("why HEAD~2", "why src/cart.ts", "why src/cart.ts:42"))
     .action((target, options) => runOperation(cli, whyOperation, { ...options, target }));
 
-  addProjectCommand(program, "recap", "tell by day what was done, and what is still open")
-    .option("--since <when>", "monday, yesterday, last week, 12h or a date (default: 7d)")
+  addProjectCommand(program, "recap", "list what was done on each day, and what is still open")
+    .option(
+      "--since <when>",
+      "where to start: monday, yesterday, last week, 12h or a date (default: 7d)",
+    )
     .option("--until <when>", "the last day or time to include")
-    .option("--all-projects", "every project's work")
+    .option("--all-projects", "include the work of every project")
     .addHelpText(
       "after",
       examplesHelp(

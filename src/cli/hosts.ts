@@ -3,7 +3,11 @@ import { HOSTS } from "../hosts/catalog.ts";
 import { addCommand, printTable, type RegisterCommands } from "./command_support.ts";
 
 export const registerHosts: RegisterCommands = (program, cli) => {
-  addCommand(program, "hosts", "list the hosts: tier, channels, evidence, detected, installed")
+  addCommand(
+    program,
+    "hosts",
+    "list the supported agents, and which are found and set up on this machine",
+  )
     .action(async () => {
       const { findInstallations, currentSites } = await import("../doctor/hosts.ts");
       const { describeHost } = await import("../hosts/support_matrix.ts");

@@ -10,9 +10,13 @@ import {
 } from "./command_support.ts";
 
 export const registerLessonCommands: RegisterCommands = (program, cli) => {
-  addProjectCommand(program, "lessons", "list what the sessions show about commands")
-    .addOption(new Option("--keep <id>", "make one a record").conflicts("dismiss"))
-    .option("--dismiss <id>", "silence one for good")
+  addProjectCommand(
+    program,
+    "lessons",
+    "list the commands and error fixes that were learnt from past sessions",
+  )
+    .addOption(new Option("--keep <id>", "save this lesson as a record").conflicts("dismiss"))
+    .option("--dismiss <id>", "never tell agents this lesson again")
     .action(({ keep, dismiss, ...options }) =>
       (keep ?? dismiss) === undefined
         ? runOperation(cli, lessonsOperation, options)
@@ -23,9 +27,13 @@ export const registerLessonCommands: RegisterCommands = (program, cli) => {
         })
     );
 
-  addProjectCommand(program, "distill", "print a digest for your agent to turn into records")
-    .option("--budget <bytes>", "the most to print (default: 16000)", parseWholeNumber)
-    .option("--done", "retire the candidates that the last run showed")
+  addProjectCommand(
+    program,
+    "distill",
+    "print passages of past sessions for your agent to turn into records",
+  )
+    .option("--budget <bytes>", "the largest size of the output (default: 16000)", parseWholeNumber)
+    .option("--done", "mark the passages that the last run printed as dealt with")
     .action((options) =>
       options.done
         ? runOperation(cli, finishDistillingOperation, options)

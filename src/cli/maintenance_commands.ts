@@ -5,6 +5,7 @@ import { redactOperation } from "../operations/redact.ts";
 import { resolveReviewOperation, reviewOperation } from "../operations/review.ts";
 import { statusOperation } from "../operations/status.ts";
 import {
+  addCommand,
   addProjectCommand,
   isInteractive,
   projectFromOptions,
@@ -21,18 +22,17 @@ function choiceOption(name: string, description: string): Option {
 }
 
 export const registerMaintenanceCommands: RegisterCommands = (program, cli) => {
-  addProjectCommand(program, "status", "show this project and its memory").action((options) =>
-    runOperation(cli, statusOperation, options)
-  );
+  addProjectCommand(program, "status", "show which project this is, and how much memory it has")
+    .action((options) => runOperation(cli, statusOperation, options));
 
   addProjectCommand(
     program,
     "review",
-    "settle stale records, duplicates, conflicts and proposed edits",
+    "decide about outdated or duplicate records, conflicts and agents' proposed edits",
   )
     .addOption(choiceOption("accept", "take a proposed edit, or a conflict's other version"))
-    .addOption(choiceOption("reject", "drop it"))
-    .addOption(choiceOption("keep", "keep records that seem stale, or copies"))
+    .addOption(choiceOption("reject", "discard a proposed edit, or a conflict's other version"))
+    .addOption(choiceOption("keep", "keep records that were listed as outdated or as duplicates"))
     .action(async (options) => {
       const choice = CHOICES.find((name) => options[name]);
       if (choice) {
@@ -48,13 +48,10 @@ export const registerMaintenanceCommands: RegisterCommands = (program, cli) => {
       }
     });
 
-  addProjectCommand(
-    program,
-    "gc",
-    "expire scratch records and old sessions, in every project unless one is named",
-  )
-    .option("--dry-run", "only say what would go")
-    .option("--redact", "instead, take secrets out of what is stored, by today's rules")
+  addCommand(program, "gc", "clear out expired scratch notes, and sessions older than retainDays")
+    .option("--project <path|id>", "only this project (default: every project)")
+    .option("--dry-run", "only show what would change")
+    .option("--redact", "delete nothing, but remove secrets from what is already stored")
     .action((options) => {
       const input = { ...options, allProjects: options.project === undefined };
       return options.redact

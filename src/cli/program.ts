@@ -23,7 +23,9 @@ import { registerView } from "./view.ts";
 
 /** Registers `hook` for the help only. Real hook calls bypass this program, to start faster. */
 const registerHookHelp: RegisterCommands = (program) => {
-  program.command("hook <event>").summary("answer a host's hook: JSON in, its reply out")
+  program.command("hook <event>").summary(
+    "answer an agent's hook; agents run this, and you need not",
+  )
     .description(`Answers a host's hook, and always exits 0. Events: ${HOOK_EVENTS.join(", ")}.`)
     .option("--host <id>", "the host that the hook is registered for");
 };

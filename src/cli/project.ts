@@ -55,9 +55,19 @@ async function runLink(
 
 export const registerProject: RegisterCommands = (program, cli) => {
   const { env } = cli.context;
-  addProjectCommand(program, "project", "show this project's identity, list all, or link two")
-    .addArgument(new Argument("[action]").choices(["show", "list", "link"]))
-    .argument("[projects...]", "for link: paths or ids")
+  addProjectCommand(
+    program,
+    "project",
+    "show how this project is identified, list all projects, or merge two",
+  )
+    .addArgument(
+      new Argument("[action]", "what to do; without an action, show").choices([
+        "show",
+        "list",
+        "link",
+      ]),
+    )
+    .argument("[projects...]", "with link, the project to merge and the project to merge it into")
     .addHelpText(
       "after",
       examplesHelp("project list", "project link ~/code/my-fork ~/code/upstream"),

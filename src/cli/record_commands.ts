@@ -32,20 +32,20 @@ import { toRepositoryGlobs } from "./path_option.ts";
 /** Adds the options for a record's fields, which `remember` and `edit` share. */
 function withFieldOptions(command: Command): Command {
   return command
-    .addOption(kindOption(KINDS))
-    .option("--title <text>", "states the point")
+    .addOption(kindOption(KINDS, "the kind of record"))
+    .option("--title <text>", "one line that states the point")
     .option("--body <text>", "what to know or do; - reads standard input")
-    .addOption(new Option("--severity <level>", "how much it matters").choices(SEVERITIES))
-    .option("--path <glob>", "files that it concerns; repeatable", collectValues)
+    .addOption(new Option("--severity <level>", "how much the record matters").choices(SEVERITIES))
+    .option("--path <glob>", "the files that the record is about; repeatable", collectValues)
     .option(
       "--command <pattern>",
-      "a shell command that the trap concerns; repeatable",
+      "a shell command that the trap warns about; repeatable",
       collectValues,
     )
-    .option("--stop", "refuse an agent's first attempt at that command")
-    .option("--no-stop", "only tell the trap")
+    .option("--stop", "with --command, refuse an agent's first attempt to run the command")
+    .option("--no-stop", "only warn the agent, and let the command run")
     .option("--tag <tag>", "a label; repeatable", collectValues)
-    .option("--status <status>", "active, done, archived, …");
+    .option("--status <status>", "the record's status, such as active, done or archived");
 }
 
 /**
@@ -88,13 +88,19 @@ export const registerRecordCommands: RegisterCommands = (program, cli) => {
     addProjectCommand(
       program,
       "remember [text...]",
-      "add a record, or update the one with this kind and title",
+      "save a record; a record with the same kind and title is updated",
     ),
   )
-    .option("--supersedes <id>", "the record that it replaces")
-    .option("--source <id>", "the message that it comes from, which dates it")
-    .option("--shared", "let a preference or scratch note go to other people")
-    .option("--global", "for every project")
+    .option("--supersedes <id>", "an older record that this record replaces")
+    .option(
+      "--source <id>",
+      "the message that the record comes from; the record takes that message's date",
+    )
+    .option(
+      "--shared",
+      "let teammates get this preference or scratch note, which is otherwise personal",
+    )
+    .option("--global", "save the record for every project")
     .addHelpText(
       "after",
       examplesHelp(
@@ -112,11 +118,15 @@ export const registerRecordCommands: RegisterCommands = (program, cli) => {
     });
 
   withFieldOptions(
-    addProjectCommand(program, "edit <id>", "change a record, or print its file's path"),
+    addProjectCommand(
+      program,
+      "edit <id>",
+      "change a record; with no change given, print the path of its file",
+    ),
   )
-    .option("--shared", "let it go to other people")
-    .addOption(new Option("--personal", "keep it to your own machines").conflicts("shared"))
-    .option("--reason <text>", "why, for its history")
+    .option("--shared", "let teammates get the record when you sync")
+    .addOption(new Option("--personal", "keep the record on your own machines").conflicts("shared"))
+    .option("--reason <text>", "the reason for the change, which history shows")
     .addHelpText("after", examplesHelp("edit use-pnpm --severity high", 'edit use-pnpm --path ""'))
     .action(async (id, options) => {
       if (Object.keys(options).every((name) => ["json", "project", "reason"].includes(name))) {
@@ -133,20 +143,24 @@ export const registerRecordCommands: RegisterCommands = (program, cli) => {
   addProjectCommand(
     program,
     "get <id>",
-    "print a record, a session, or a hit with its surroundings",
+    "print a record, a session, or a search result in its conversation",
   )
     .option("--page <n>", "which page of a session (default: 1)", parseWholeNumber)
     .action((id, options) => runOperation(cli, getOperation, { ...options, id }));
 
-  addProjectCommand(program, "list", "list records")
-    .addOption(kindOption(KINDS))
-    .option("--all", "include archived and superseded ones")
-    .option("--stale", "only those whose paths are gone")
+  addProjectCommand(program, "list", "list this project's records")
+    .addOption(kindOption(KINDS, "only this kind of record"))
+    .option("--all", "include archived and superseded records")
+    .option("--stale", "only records about files that no longer exist")
     .action((options) => runOperation(cli, listOperation, options));
 
-  addProjectCommand(program, "forget <ids...>", "archive records")
-    .option("--reason <text>", "why, for their history")
-    .option("--purge", "remove records or sessions for good; needs whole ids")
+  addProjectCommand(
+    program,
+    "forget <ids...>",
+    "archive records, so that agents no longer get them; restore undoes this",
+  )
+    .option("--reason <text>", "the reason, which history shows")
+    .option("--purge", "erase records or sessions permanently; ids cannot be shortened")
     .action(([id, ...more]: string[], options) =>
       runOperation(cli, forgetOperation, { ...options, id, more })
     );
@@ -156,17 +170,33 @@ export const registerRecordCommands: RegisterCommands = (program, cli) => {
     .action((id, options) => runOperation(cli, historyOperation, { ...options, id }));
 
   addProjectCommand(program, "restore <id>", "undo a record's last change, or unarchive it")
-    .option("--to <version>", "a version that history shows", parseWholeNumber)
+    .option(
+      "--to <version>",
+      "go back to this version number, as history shows it",
+      parseWholeNumber,
+    )
     .action((id, options) => runOperation(cli, restoreOperation, { ...options, id }));
 
-  addProjectCommand(program, "log <message...>", "append an event to the write-only log")
-    .option("--details <text>", "more about it")
+  addProjectCommand(
+    program,
+    "log <message...>",
+    "add a line to the project's event log, which is never briefed or searched",
+  )
+    .option("--details <text>", "more text about the event")
     .action((words: string[], options) =>
       runOperation(cli, logOperation, { ...options, message: words.join(" ") })
     );
 
-  addProjectCommand(program, "promote <id> <dest>", "copy a record into the repository")
-    .addOption(new Option("--format <format>", "how to write it").choices(["markdown", "adr"]))
+  addProjectCommand(
+    program,
+    "promote <id> <dest>",
+    "copy a record into a file of the repository, to commit it",
+  )
+    .addOption(
+      new Option("--format <format>", "plain Markdown, or an architecture decision record").choices(
+        ["markdown", "adr"],
+      ),
+    )
     .addOption(new Option("--adr", "short for --format adr").implies({ format: "adr" }))
     .option("--force", "replace an existing file")
     .addHelpText("after", examplesHelp("promote decision-use-sqlite docs/adr/ --adr"))

@@ -14,12 +14,16 @@ import {
 
 export const registerSearch: RegisterCommands = (program, cli) => {
   addProjectCommand(program, "search <query...>", "search records and past sessions")
-    .addOption(kindOption([...KINDS, "message"]))
-    .option("--host <id>", "only this agent's")
-    .option("--topic <topic>", "only this topic")
-    .addOption(new Option("--role <role>", "only what this one said").choices(ROLES))
-    .option("--since <when>", "from the start of: yesterday, monday, last week, 7d, a date")
-    .option("--until <when>", "to the end of that day or period")
+    .addOption(kindOption([...KINDS, "message"], "only this kind of record, or only messages"))
+    .option("--host <id>", "only what comes from this agent")
+    .option("--topic <topic>", "only this topic, such as problems or planning")
+    .addOption(
+      new Option("--role <role>", "only your messages, the agent's, or commands' errors").choices(
+        ROLES,
+      ),
+    )
+    .option("--since <when>", "only results since then: yesterday, monday, last week, 7d or a date")
+    .option("--until <when>", "only results up to the end of that day or period")
     .option("--limit <n>", "how many results (default: 10)", parseWholeNumber)
     .option("--all-projects", "search every project")
     .addHelpText("after", examplesHelp("search why did the migration fail --since 2w"))

@@ -3,11 +3,13 @@ import { addCommand, collectValues, type RegisterCommands } from "./command_supp
 
 export const registerServers: RegisterCommands = (program, cli) => {
   const { env } = cli.context;
-  program.command("mcp").description("the MCP server on standard input and output")
+  program.command("mcp").description(
+    "run the MCP server on standard input and output; agents start this themselves",
+  )
     .allowUnknownOption()
     .action(async () => await (await import("../mcp/stdio.ts")).serveOnStdio(env));
 
-  addCommand(program, "serve", "serve this vault over HTTP, to MCP clients and other machines")
+  addCommand(program, "serve", "run a server that shares this vault with a team, over HTTP")
     .option(
       "--listen <host:port>",
       "where to listen; every request needs a token",
@@ -15,7 +17,7 @@ export const registerServers: RegisterCommands = (program, cli) => {
     )
     .option(
       "--allow-host <name>",
-      "a name by which clients reach it, or from which a web page may call it; repeatable",
+      "a domain name that clients use for the server, or whose web pages may call it; repeatable",
       collectValues,
     )
     .action(async (options) => await (await import("./run_serve.ts")).runServe(cli, options));

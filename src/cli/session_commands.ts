@@ -14,38 +14,53 @@ import { registerSearch } from "./search_command.ts";
 
 export const registerSessionCommands: RegisterCommands = (program, cli) => {
   addProjectCommand(program, "brief", "print the brief that a new session gets")
-    .option("--query <text>", "rank by this task")
-    .option("--budget <bytes>", "the most to print", parseWholeNumber)
+    .option("--query <text>", "put the records that match this task first")
+    .option(
+      "--budget <bytes>",
+      "the largest size of the brief (default: the budget setting)",
+      parseWholeNumber,
+    )
     .action((options) => runOperation(cli, briefOperation, options));
 
   registerSearch(program, cli);
 
-  addProjectCommand(program, "handoff", "print the handoff, or add to it")
-    .option("--session <id>", "this session's, not the latest")
-    .option("--next <step>", "a next step; repeatable", collectValues)
-    .option("--failed <approach>", "an approach that failed; repeatable", collectValues)
-    .option("--question <text>", "an open question; repeatable", collectValues)
+  addProjectCommand(
+    program,
+    "handoff",
+    "print where the last work stopped, or leave a note for the next agent",
+  )
+    .option("--session <id>", "print this session's handoff (default: the latest work's)")
+    .option("--next <step>", "note a next step; repeatable", collectValues)
+    .option("--failed <approach>", "note an approach that failed; repeatable", collectValues)
+    .option("--question <text>", "note an open question; repeatable", collectValues)
     .action((options) => runOperation(cli, handoffOperation, options));
 
   addProjectCommand(
     program,
     "resume [session|words...]",
-    "pick the work to carry on, and print the command for it",
+    "pick past work to carry on, and print the command that starts an agent on it",
   )
-    .option("--in <host>", "the agent to start (default: the session's own)")
-    .option("--whole", "write the conversation as that agent's own session")
+    .option("--in <host>", "the agent to start (default: the agent that did the work)")
+    .option("--whole", "give that agent the whole conversation, instead of a handoff")
     .addHelpText(
       "after",
       examplesHelp("resume", "resume csv export --in codex", "resume 0c7d01fd --in claude --whole"),
     )
     .action(async (words, options) => (await import("./resume.ts")).runResume(cli, words, options));
 
-  addProjectCommand(program, "sessions [id]", "list sessions, or show one's activity")
-    .option("--host <id>", "only this agent's")
-    .option("--topic <topic>", "only this topic")
-    .option("--since <when>", "active from the start of: yesterday, monday, last week, 7d, a date")
-    .option("--until <when>", "active up to the end of that day or period")
+  addProjectCommand(
+    program,
+    "sessions [id]",
+    "list past sessions, or show what happened in the session with this id",
+  )
+    .option("--host <id>", "only this agent's sessions")
+    .option("--topic <topic>", "only sessions on this topic, such as problems or planning")
+    .option(
+      "--since <when>",
+      "only sessions active since then: yesterday, monday, last week, 7d or a date",
+    )
+    .option("--until <when>", "only sessions active up to the end of that day or period")
     .option("--active", "only the unfinished work of the last week, on every branch")
-    .option("--limit <n>", "how many (default: 50)", parseWholeNumber)
+    .option("--limit <n>", "how many sessions to list (default: 50)", parseWholeNumber)
     .action((id, options) => runOperation(cli, sessionsOperation, { ...options, id }));
 };

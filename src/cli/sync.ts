@@ -6,19 +6,34 @@ export const registerSync: RegisterCommands = (program, cli) => {
   addCommand(
     program,
     "sync",
-    "merge one project, or the vault, with a git remote or a bundle file",
+    "exchange memory with your other machines or a team, through git or a file",
   )
-    .option("--project <path|id>", "share this project alone (default: all that is remembered)")
-    .option("--remote <url>", "any git remote; it is remembered")
+    .option(
+      "--project <path|id>",
+      "sync only this project (default: what was synced before, or the whole vault)",
+    )
+    .option(
+      "--remote <url>",
+      "a git repository for the memory, not the code's; later syncs use it too",
+    )
     .addOption(
-      new Option("--bundle <file>", "merge this file if it exists, and write it back")
+      new Option(
+        "--bundle <file>",
+        "sync through this file, for example on a USB drive; it is created if missing",
+      )
         .conflicts("remote"),
     )
-    .option("--sessions", "with --project: this destination gets the project's sessions too")
-    .option("--no-sessions", "with --project: it gets no more sessions")
-    .option("--encrypt", "put the bundle under a passphrase, in the age format")
+    .option(
+      "--sessions",
+      "with --project, sync its sessions too from now on; by default only records are synced",
+    )
+    .option("--no-sessions", "with --project, stop sending its sessions")
+    .option("--encrypt", "with --bundle, encrypt the file with a passphrase")
     .addOption(
-      new Option("--unshare", "forget the project's remote, or without --project the vault's")
+      new Option(
+        "--unshare",
+        "stop syncing with the project's remote, or without --project with the vault's",
+      )
         .conflicts(["remote", "bundle", "dryRun", "sessions"]),
     )
     .option("--dry-run", "only show what would be sent")

@@ -98,15 +98,21 @@ async function runRevoke(cli: Cli, name: string): Promise<void> {
 }
 
 export const registerToken: RegisterCommands = (program, cli) => {
-  addCommand(program, "token", "give a person a token for serve, list tokens, or revoke one")
-    .addArgument(new Argument("[action]").choices(["add", "list", "revoke"]))
+  addCommand(program, "token", "add, list or revoke the access tokens of your server")
+    .addArgument(
+      new Argument("[action]", "what to do; without an action, list").choices([
+        "add",
+        "list",
+        "revoke",
+      ]),
+    )
     .argument("[name]", "the person, who becomes the author of what the token saves")
     .option(
       "--project <path|id|remote>",
-      "for add: only this project; repeatable (default: all)",
+      "with add, allow only this project; repeatable (default: every project)",
       collectValues,
     )
-    .option("--read-only", "for add: it changes nothing")
+    .option("--read-only", "with add, allow reading but no changes")
     .addHelpText(
       "after",
       examplesHelp(
