@@ -87,11 +87,12 @@ const TABLE = {
   },
   hostMemory: {
     path: "host-memory/<host>.json",
-    holds: "The stamps of a host's own memory, and hashes of the records that the host has",
+    holds:
+      "File times and sizes of a host's own memory, and hashes of the records that it contains",
   },
   hostFacts: {
     path: "host-memory/<host>/<store>.json",
-    holds: "Hashes of the facts in one folder or file of a host's own memory",
+    holds: "Hashes of the notes in one folder or file of a host's own memory",
   },
   sessionState: {
     path: "contexts/<project>/<session>.json",
@@ -115,7 +116,7 @@ const TABLE = {
   },
   oldDistillMarks: {
     path: "lessons/<project>.read",
-    holds: "How far an earlier release distilled each session",
+    holds: "Distill progress in the format of an earlier release",
   },
   journal: { path: "journal/<host>.jsonl", holds: "A log of hook calls, for doctor" },
   olderJournal: { path: "journal/<host>.jsonl.1", holds: "The previous log, after rotation" },
@@ -125,7 +126,7 @@ const TABLE = {
   },
   pruningProgress: {
     path: "pruning.json",
-    holds: "Where hooks will continue deleting expired state",
+    holds: "How far hooks have got in deleting expired state",
   },
   briefFile: { path: "briefs/<project>.md", holds: "The brief, for a host that reads only files" },
   outbox: {
@@ -134,7 +135,7 @@ const TABLE = {
   },
   oldSyncAgreement: {
     path: "server/<project>.json",
-    holds: "Record versions shared with the server, deleted after the next sync",
+    holds: "An earlier release's list of versions shared with the server, until the next sync",
   },
   syncStatus: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
   syncRemotes: {
@@ -191,7 +192,7 @@ const TABLE = {
     "The edits, commits and pull requests of each session",
   ),
   evidence: cache("<project>/evidence.json", "What the latest sessions show about commands"),
-  lessons: cache("<project>/lessons.json", "The lessons derived from that evidence"),
+  lessons: cache("<project>/lessons.json", "The lessons derived from evidence.json"),
   summaries: cache("<owner>/<kind>.json", "A summary of each record of a kind"),
   shortlist: cache(
     "<owner>/<kind>.shortlist.json",
@@ -199,7 +200,7 @@ const TABLE = {
   ),
   movedPaths: cache(
     "<project>/places/<checkout>.json",
-    "Which of the records' paths are gone or renamed",
+    "Which of the records' paths were deleted or renamed",
   ),
   branchStates: {
     ...cache(
@@ -215,9 +216,9 @@ const TABLE = {
   ),
   firstEntryIdsChecked: cache(
     "<project>/openings.checked",
-    "The stamp of the sessions folder when the first entry ids were last checked",
+    "The state of the sessions folder when the first entry ids were last checked",
   ),
-  sessionChanges: cache("<project>/changes.txt", "Which sessions have grown, in order"),
+  sessionChanges: cache("<project>/changes.txt", "A log of which sessions have gained entries"),
   index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
   reftableBranch: {
     ...cache("_branches/<checkout>.json", "The current branch of a reftable repository"),
@@ -248,12 +249,12 @@ const TABLE = {
     "<owner>/sync.json",
     "Each file's version, so that sync reads only changed files",
   ),
-  projectPage: cache("<project>/view.html", "The page that view wrote"),
+  projectPage: cache("<project>/view.html", "The project's HTML page, written by view"),
   projectPageSummary: cache(
     "<project>/view.json",
-    "What the page of all projects shows of a project's page",
+    "The project's summary for the overview page",
   ),
-  overviewPage: cache("overview.html", "The page of all projects that view wrote"),
+  overviewPage: cache("overview.html", "The HTML overview of all projects, written by view"),
 } satisfies Record<string, StateFile>;
 
 export type StateName = keyof typeof TABLE;
