@@ -73,7 +73,7 @@ async function listOpenTraps(
 export async function commandTrapsFor(
   context: Context,
   project: Project,
-  { command, had: shownKeys, mayStop, stopsOnly, superprojects }: CommandRequest,
+  { command, shell, had: shownKeys, mayStop, stopsOnly, superprojects }: CommandRequest,
 ): Promise<CommandTraps> {
   const isNew = (marker: string): boolean => !shownKeys.includes(shownKeyOf(marker));
   const isCandidate = (trap: RecordSummary): boolean =>
@@ -90,7 +90,7 @@ export async function commandTrapsFor(
   }
   if (candidates.length === 0) return { text: "", ids: [] };
   const { commandMatcherFor } = await import("../text/commands/command_patterns.ts");
-  const matchesCommand = commandMatcherFor(command);
+  const matchesCommand = commandMatcherFor(command, shell);
   // Traps that stop the command sort first, so that the limit on files read drops other traps
   // first.
   const matched = candidates.filter(({ commands = [] }) => commands.some(matchesCommand))

@@ -60,9 +60,9 @@ export function hintFromLessons(
   lessons: LabelledLesson[],
   failed: FailedCommand,
 ): ModelText {
-  const { command, top, folder, had: shownKeys } = failed;
+  const { command, shell, top, folder, had: shownKeys } = failed;
   const repair = lessons.find<Repair & LabelledLesson>(repairTest(failed));
-  const forms = formsOf(command, { top, folder }).flatMap((form) => form ?? []);
+  const forms = formsOf(command, { top, folder }, shell).flatMap((form) => form ?? []);
   // From outside the work tree, the way to a repair's folder is not known.
   const isInProject = !/^(?:\.\.|[/~]|\w:)/.test(folder ?? "");
   const text = repair && isInProject && !shownKeys.includes(shownKeyOf(repair.id)) &&

@@ -7,6 +7,7 @@ import { STANDPOINT, SUPERPROJECTS } from "../handoff/standpoint_schema.ts";
 import { BUDGET_RANGE } from "../home/config.ts";
 import { LIMITS } from "../system/limits.ts";
 import { flag, optionalText, text } from "../system/schemas.ts";
+import { SHELL_HINTS } from "../text/commands/shell_hint.ts";
 
 const texts = z.array(text(4096));
 
@@ -17,6 +18,9 @@ const had = texts;
 
 /** The keys (see `heldKeyOf`) of the records that the model has in its host's own memory. */
 const held = z.optional(texts);
+
+/** What is known of the shell that runs a command. */
+const shell = z.optional(z.enum(SHELL_HINTS));
 
 export const BRIEF_REQUEST = z.object({
   /** The maximum size of the brief, in bytes. */
@@ -58,6 +62,7 @@ export const PATH_TRAPS_REQUEST = z.object({
 
 export const COMMAND_TRAPS_REQUEST = z.object({
   command: text(LIMITS.message),
+  shell,
   had,
   /** Set when the command has not run yet, and the host can be made to refuse it. */
   mayStop: flag,
@@ -68,6 +73,7 @@ export const COMMAND_TRAPS_REQUEST = z.object({
 
 export const HINT_REQUEST = z.object({
   command: text(LIMITS.message),
+  shell,
   /** The failed command's error line, redacted. */
   error: text(1000),
   /** The top of the work tree, and the command's working folder relative to the top. */

@@ -5,7 +5,7 @@
 import { isAbsolute, normalize } from "pathe";
 import { withoutDataUrls } from "../text/messages/pasted.ts";
 import { LIMITS } from "../system/limits.ts";
-import { resolvePath } from "../system/paths.ts";
+import { nativePathBeside, resolvePath } from "../system/paths.ts";
 import { isWithin } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
 import { clip, clipMiddle, firstWholeWords, lastWholeWords } from "../system/text.ts";
@@ -51,7 +51,10 @@ export function projectPath(
   cwd: string | undefined,
   top: string | undefined,
 ): string {
-  const resolved = cwd || isAbsolute(path) ? resolvePath(cwd ?? "/", path) : normalize(path);
+  const base = nativePathBeside(top, cwd ?? "/");
+  const resolved = cwd || isAbsolute(path)
+    ? resolvePath(base, nativePathBeside(top, path))
+    : normalize(path);
   if (!top || !isAbsolute(resolved)) return resolved;
   const real = isWithin(resolved, top) ? resolved : realPath(resolved);
   return isWithin(real, top) ? real.slice(top.length + 1) || "." : resolved;

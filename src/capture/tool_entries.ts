@@ -7,6 +7,7 @@ import {
 } from "../hosts/shared/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
+import { shellHintOf } from "../text/commands/shell_hint.ts";
 import type { Entry, EntryOf, TodoChange } from "../vault/sessions/session.ts";
 import { CAPTURE_LEVEL, type CaptureLevel } from "./consent.ts";
 import {
@@ -142,7 +143,12 @@ export async function createToolConverter(
       const call = checksum(turn.call);
       // Some hosts reuse call ids.
       partialOutputs.delete(call);
-      const line = command ? shell?.readCommandLine(command) : undefined;
+      const hint = shellHintOf({ name, shell: turn.shell }, top);
+      const usualHint = shellHintOf({ name }, top);
+      const isHintUsual = (hint ?? "posix") === (usualHint ?? "posix");
+      const line = command
+        ? shell?.readCommandLine(command, isHintUsual ? usualHint : hint)
+        : undefined;
       const folder = line?.jobs.length ? commandFolder(turn.cwd, cwd, top) : undefined;
       const usage = line && shell?.usageTraitsOf(line);
       if (line?.jobs.length) {
@@ -183,6 +189,7 @@ export async function createToolConverter(
         paths: paths?.length ? paths : undefined,
         edits: edits || undefined,
         command: mayStoreText && command ? storableText(command, MAX_COMMAND_BYTES) : undefined,
+        ...mayStoreText && command && !isHintUsual && { shell: hint },
         folder: mayStoreText && folder ? storableText(folder, 512) : undefined,
         details,
       };

@@ -4,7 +4,7 @@
  */
 import { isAbsolute } from "pathe";
 import type { ToolCall, Turn } from "../hosts/shared/transcripts/turns.ts";
-import { absolutePath, type Environment } from "../system/environment.ts";
+import { absolutePath, type Environment, nativePath } from "../system/environment.ts";
 import { LIMITS } from "../system/limits.ts";
 import { MAX_COMMAND_BYTES } from "./storable.ts";
 
@@ -13,7 +13,7 @@ import { MAX_COMMAND_BYTES } from "./storable.ts";
  */
 const SHELL_WORD = /(?:"[^"]*"|'[^']*'|\\ |[^\s"';&|<>()=`])+/g;
 /** Matches a word that is followed by a folder to change to, as in `cd DIR` or `git -C DIR`. */
-const CHANGES_FOLDER = /^(?:cd|pushd|-C|Set-Location)$/i;
+const CHANGES_FOLDER = /^(?:cd|pushd|-C|(?:Set|Push)-Location|sl|chdir)$/i;
 
 /** Returns the folder in which a tool call ran, and the files and folders that the call names. */
 function pathsOfCall(env: Environment, call: ToolCall, folder: string): string[] {
@@ -24,6 +24,7 @@ function pathsOfCall(env: Environment, call: ToolCall, folder: string): string[]
   let previous = "";
   for (const quotedWord of call.command?.slice(0, 2 * MAX_COMMAND_BYTES).match(SHELL_WORD) ?? []) {
     const word = quotedWord.replace(/["']|\\(?= )/g, "").replace(/^\$(?:HOME\b|\{HOME\})/, "~");
+    if (CHANGES_FOLDER.test(previous) && /^-(?:Literal)?Path$/i.test(word)) continue;
     if (CHANGES_FOLDER.test(previous)) paths.push(cwd = resolve(word));
     else if (/[\\/]/.test(word) && !word.includes("://")) paths.push(resolve(word));
     previous = word;
@@ -65,5 +66,7 @@ export function pathsOfTurns(
     }
     if (turn.type === "tool") paths.push(...pathsOfCall(env, turn, folder ?? "/"));
     return paths;
-  }).map((paths) => paths.filter((path) => isAbsolute(path)));
+  }).map((paths) =>
+    paths.filter((path) => isAbsolute(path)).map((path) => nativePath(env.platform, path))
+  );
 }

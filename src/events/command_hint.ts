@@ -20,7 +20,7 @@ import { failureHintOperation } from "../operations/hook_operations.ts";
 
 export async function commandHint(run: HookRun): Promise<string | undefined> {
   const { project, state, input: { tool, cwd } } = run;
-  const line = readCommandLine(tool?.command ?? "");
+  const line = readCommandLine(tool?.command ?? "", tool?.shell);
   const { jobs, endsInLookUp } = line;
   if (!tool?.command || jobs.length === 0 || tool.result.cancelled) return undefined;
   const { outcome, unfinished, output = "" } = tool.result;
@@ -39,6 +39,7 @@ export async function commandHint(run: HookRun): Promise<string | undefined> {
     // Clean these as for storage, so that they match stored errors and no secret is sent to a
     // server.
     command: storableText(tool.command, MAX_COMMAND_BYTES),
+    shell: tool.shell,
     error: storableText(error, MAX_ERROR_BYTES),
     top,
     folder: commandFolder(tool.cwd, cwd, top),

@@ -23,6 +23,7 @@ export async function commandTraps(run: HookRun, commandLine: string): Promise<H
     : (await import("../capture/storable.ts")).storableText(commandLine, LIMITS.message);
   const request = {
     command,
+    shell: run.input.tool?.shell,
     had: state.beforeEdit ?? [],
     mayStop,
     stopsOnly: !replyReachesModel,

@@ -9,9 +9,11 @@ import { tryGit } from "../system/git.ts";
 import { resolvePath } from "../system/paths.ts";
 import { MESSAGE_FLAG, programOf } from "../text/commands/commands.ts";
 import { invocationsOf } from "../text/commands/invocations.ts";
+import type { ShellHint } from "../text/commands/shell_hint.ts";
 
 export interface ShellCommandCall {
   command: string;
+  shell?: ShellHint;
   /** The folder that the line started in, as paths that are each resolved from the one before. */
   folders: (string | undefined)[];
   result?: ToolResult;
@@ -59,9 +61,13 @@ function literalSubject(args: string[]): string | undefined {
   return subject && !/[$`]/.test(subject) ? subject : undefined;
 }
 
-function commitAttemptsIn(env: Environment, line: string, start: string): CommitAttempt[] {
+function commitAttemptsIn(
+  env: Environment,
+  { command: line, shell }: ShellCommandCall,
+  start: string,
+): CommitAttempt[] {
   const attempts: CommitAttempt[] = [];
-  const invocations = invocationsOf(line);
+  const invocations = invocationsOf(line, shell).map(({ words }) => words);
   let shellFolder: string | undefined = start;
   for (const invocation of invocations) {
     const program = programOf(invocation[0]);
@@ -125,13 +131,14 @@ async function hasNewCommit(
 export async function madeCommit(
   context: Context,
   checkout: Checkout,
-  { command, folders, result, since }: ShellCommandCall,
+  call: ShellCommandCall,
 ): Promise<boolean> {
+  const { folders, result, since } = call;
   const { env } = context;
   const start = folders.reduce<string>((from, to) => resolvePath(from, to ?? "."), checkout.top);
   const output = result?.output ?? "";
   const endsInFailure = result?.outcome === "failed" || NOTHING_TO_COMMIT.test(output);
-  for (const { folder, subject, endsLine, confirms } of commitAttemptsIn(env, command, start)) {
+  for (const { folder, subject, endsLine, confirms } of commitAttemptsIn(env, call, start)) {
     const target = folder ? findCheckout(env, folder) : undefined;
     const isInProject = target &&
       (target.main === checkout.main || isWithin(target.top, checkout.top));

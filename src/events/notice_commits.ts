@@ -1,11 +1,12 @@
 /** Notices the agent's commits, in a hook's payload or in a transcript, for the checkpoint. */
 import type { ToolCall, ToolResult, Turn } from "../hosts/shared/transcripts/turns.ts";
 import { MINUTE } from "../system/time.ts";
+import { shellHintOf } from "../text/commands/shell_hint.ts";
 import { isCommitWorthCheckpoint } from "./checkpoint.ts";
 import { type HookRun, tryOrLog } from "./hook_run.ts";
 
 /** A quick test that spares most commands the shell parser. */
-const MAY_COMMIT = /\s(?:commit\b|ci\s+-)/;
+const MAY_COMMIT = /\s["']?(?:commit\b|ci\s+-)/;
 /** How long a command is assumed to have run, if no hook saw the start of the turn. */
 const ASSUMED_COMMAND_MS = 10 * MINUTE;
 /** The most calls of one turn that are examined, newest first. Each may start git. */
@@ -14,16 +15,23 @@ const MAX_EXAMINED_CALLS = 4;
 /** Makes a checkpoint due if this call, which ran at the time `at`, made a commit. */
 export async function noticeCommit(
   run: HookRun,
-  { command = "", cwd }: ToolCall,
+  tool: ToolCall,
   result: ToolResult | undefined,
   at: number,
 ): Promise<void> {
   const { context, project: { checkout }, input, state } = run;
+  const { command = "", cwd } = tool;
   if (!checkout || !MAY_COMMIT.test(command) || !isCommitWorthCheckpoint(run, at)) return;
   await tryOrLog(run, async () => {
     const { madeCommit } = await import("./made_commit.ts");
     const since = state.turnBegan ?? at - ASSUMED_COMMAND_MS;
-    const call = { command, folders: [input.cwd, cwd], result, since };
+    const call = {
+      command,
+      shell: shellHintOf(tool, checkout.top),
+      folders: [input.cwd, cwd],
+      result,
+      since,
+    };
     if (await madeCommit(context, checkout, call)) state.committed = at;
   });
 }

@@ -7,7 +7,7 @@ import { projectAt, projectForIdentity, projectNamed } from "../projects/identif
 import { checkoutNotePath, readCheckoutNote } from "../projects/checkout_note.ts";
 import { deriveId, identityOfRemote, type Project, storedProject } from "../projects/projects.ts";
 import { remoteName, remoteUrls } from "../projects/remotes.ts";
-import { absolutePath } from "../system/environment.ts";
+import { absolutePath, nativePath } from "../system/environment.ts";
 import { codeOf } from "../system/errors.ts";
 import { exists, realPath } from "../system/files.ts";
 import { ranInOtherRepository } from "./repository_check.ts";
@@ -58,11 +58,13 @@ export const UNFILED_PROJECT: Project = { id: "unfiled", name: "unfiled", by: "n
 const IGNORED: ProjectAssignment = { project: UNFILED_PROJECT, from: "none", ignored: true };
 
 /**
- * Makes a folder absolute. A path that is already absolute only gets forward slashes, because it
+ * Makes a folder absolute. A path that is already absolute is only respelt, because it
  * may come from another operating system.
  */
 function absoluteFolder({ env }: Context, folder: string): string {
-  return isAbsolute(folder) ? folder.replaceAll("\\", "/") : absolutePath(env, folder);
+  return isAbsolute(folder)
+    ? nativePath(env.platform, folder).replaceAll("\\", "/")
+    : absolutePath(env, folder);
 }
 
 /**

@@ -6,6 +6,7 @@
  * `cd api && pytest -q ./test_a.py`. Only the time limit and the handling of the output are lost.
  */
 import { relative } from "pathe";
+import { nativePathBeside } from "../system/paths.ts";
 import {
   type CheckKind,
   CONTAINER_COMMAND,
@@ -14,6 +15,7 @@ import {
 } from "../text/commands/commands.ts";
 import { branchSwitchedTo } from "../text/commands/outcome.ts";
 import type { FileRedirect } from "../text/commands/shell.ts";
+import type { ShellHint } from "../text/commands/shell_hint.ts";
 import { cdWords } from "./command_folder.ts";
 import { type CommandPaths, pathsOf } from "./command_paths.ts";
 import { selectionOf } from "./selectors.ts";
@@ -67,7 +69,8 @@ const isOutputOnly = ({ operator, file }: FileRedirect, check?: CheckKind): bool
 
 /** Rewrites the work tree's absolute path in a word as a path from `folder`. */
 function withRelativePaths(word: string, top: string | undefined, folder: string): string {
-  const portable = word.replaceAll("$(pwd)", () => "$PWD");
+  const portable = word.replaceAll("$(pwd)", () => "$PWD")
+    .replace(/(?<=^|[='" ])\/(?:cygdrive\/)?[a-z]\//gi, (drive) => nativePathBeside(top, drive));
   if (!top || !portable.includes(top)) return portable;
   const escapedTop = top.replace(/[^\w/]/g, "\\$&");
   const paths = new RegExp(`(?<=^|[=:'" ])${escapedTop}(/[^:'"]*)?(?=$|[:'"])`, "g");
@@ -144,8 +147,12 @@ function formOf(job: Job, state: ShellState, top?: string): CommandForm | undefi
  * Returns a form for each job of a shell line, in order, with undefined for a job that cannot be
  * run again.
  */
-export function formsOf(line: string, location: CommandLocation): (CommandForm | undefined)[] {
-  const { steps, jobs } = readCommandLine(line);
+export function formsOf(
+  line: string,
+  location: CommandLocation,
+  shell?: ShellHint,
+): (CommandForm | undefined)[] {
+  const { steps, jobs } = readCommandLine(line, shell);
   return withShellStates(steps, location).flatMap(([step, state]) => {
     const job = jobs.find((job) => job.step === step);
     return job && !isSetup(step) ? [formOf(job, state, location.top)] : [];
@@ -153,9 +160,9 @@ export function formsOf(line: string, location: CommandLocation): (CommandForm |
 }
 
 /** Returns the branch that a line switches to before its last job, as `branchSwitchedTo` does. */
-export function branchOfLastJob(line: string): string | undefined {
+export function branchOfLastJob(line: string, shell?: ShellHint): string | undefined {
   if (!/\b(?:switch|checkout)\b/.test(line)) return undefined;
-  const { steps, jobs, ...rest } = readCommandLine(line);
+  const { steps, jobs, ...rest } = readCommandLine(line, shell);
   const lastJob = jobs.findLast(({ step }) => !/^(?:git|gh)$/.test(step.words[0] ?? ""));
   const before = steps.slice(0, steps.findIndex((step) => step === lastJob?.step));
   return branchSwitchedTo({ ...rest, jobs, steps: before });

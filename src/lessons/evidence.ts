@@ -8,6 +8,7 @@
 import { isGenericFailureLine } from "../text/commands/error_line.ts";
 import { checksum } from "../system/hash.ts";
 import { errorCueOf } from "../text/commands/cue.ts";
+import { shellHintOf } from "../text/commands/shell_hint.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { isAllowedPreparation } from "./allowed/preparations.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
@@ -114,7 +115,7 @@ const MAX_COMMANDS_TO_FIX = 8;
 /** How much of an error line goes into its signature. */
 const SIGNATURE_CHARS = 200;
 const MISSING_COMMAND =
-  /command not found|: not found$|missing script|^\S+: (?:No module named|can't open file)|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
+  /command not found|is not recognized as |: not found$|missing script|^\S+: (?:No module named|can't open file)|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
 
 export const emptyEvidenceState = (): EvidenceState => ({
   at: 0,
@@ -291,14 +292,15 @@ export function foldEvidence(state: EvidenceState, entry: Entry): void {
   } else if (entry.type === "tool") {
     countFinishedRuns(state);
     if (entry.edits) state.unresolved = [];
-    const forms = formsOf(entry.command ?? "", { top: state.top, folder: entry.folder });
+    const shell = shellHintOf(entry, state.top);
+    const forms = formsOf(entry.command ?? "", { top: state.top, folder: entry.folder }, shell);
     // The files of a command that runs exist, unless this very line goes on to remove them.
     notePresent(state, forms.flatMap((form) => form?.paths ?? []));
     foldFileChanges(state, entry, state.top);
-    const changes = unshownChanges(entry.command ?? "", forms);
+    const changes = unshownChanges(entry.command ?? "", forms, shell);
     if (forms.length === 0 && changes.length > 0) state.unresolved = [];
     if (forms.length === 0) return;
-    const switchedTo = branchOfLastJob(entry.command ?? "");
+    const switchedTo = branchOfLastJob(entry.command ?? "", shell);
     const branch = visit(state, switchedTo || state.branch, entry.at);
     state.pendingRuns.push({
       call: entry.call,

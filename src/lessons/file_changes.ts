@@ -2,6 +2,7 @@
 import { basename } from "pathe";
 import { readCommandLine } from "../text/commands/commands.ts";
 import type { ShellStep } from "../text/commands/shell.ts";
+import { shellHintOf } from "../text/commands/shell_hint.ts";
 import type { EntryOf } from "../vault/sessions/session.ts";
 import { pathInProject, withShellStates } from "./shell_state.ts";
 
@@ -17,7 +18,8 @@ const OUTPUT_FOLDER =
   /(?:^|\/)(?:_?build[\w-]*|out|dist|target|coverage|node_modules|\.?venv|__pycache__)(?:\/|$)/;
 /** Scripts with these names are often written for one experiment. */
 const AD_HOC_SCRIPT = /^(?:run_?)?(?:tests?|check|verify|validate)\.\w+$/;
-const MAY_CHANGE_FILES = /[^\d&]>|\b(?:rm|rmdir|mv|cp|mkdir|touch|tee)\b/;
+const MAY_CHANGE_FILES =
+  /[^\d&]>|\b(?:rm|rmdir|mv|cp|mkdir|touch|tee|del)\b|-(?:item|content|file)\b/i;
 
 /** Whether `path` is `pattern` or lies inside it. */
 export function isCoveredBy(path: string, pattern: string): boolean {
@@ -27,7 +29,21 @@ export function isCoveredBy(path: string, pattern: string): boolean {
   return path.startsWith(prefix) && name.endsWith(rest.at(-1) ?? "");
 }
 
-function changesOfStep({ words, redirects }: ShellStep): FileChanges {
+/** Returns the file that a cmdlet such as `Set-Content -Encoding utf8 a.py` works on. */
+function fileOfCmdlet(args: string[]): string[] {
+  const named = args.findIndex((word) => /^-(?:literal|file)?path$/i.test(word));
+  const isOperand = (word: string, at: number): boolean =>
+    !word.startsWith("-") && !/^-(?:encoding|value|\w*type|erroraction)$/i.test(args[at - 1] ?? "");
+  return (named >= 0 ? args[named + 1] : args.find(isOperand))?.split(",") ?? [];
+}
+
+function changesOfStep({ words, redirects, isWindows }: ShellStep): FileChanges {
+  if (isWindows && /^(?:new-item|set-content|out-file)$/i.test(words[0] ?? "")) {
+    return { created: fileOfCmdlet(words.slice(1)), removed: [] };
+  }
+  if (isWindows && /^(?:remove-item|del)$/i.test(words[0] ?? "")) {
+    return { created: [], removed: fileOfCmdlet(words.slice(1)) };
+  }
   const [program = "", ...args] = words[0] === "git" ? words.slice(1) : words;
   const operands = args.filter((word) => !word.startsWith("-"));
   const created = redirects.flatMap(({ operator, file }) => operator === ">" ? file : []);
@@ -56,16 +72,18 @@ export function notePresent(changes: FileChanges, paths: string[]): void {
 /** Adds what a tool call creates and removes. */
 export function foldFileChanges(
   changes: FileChanges,
-  { name, edits, paths = [], command = "", folder }: EntryOf<"tool">,
+  entry: EntryOf<"tool">,
   top: string | undefined,
 ): void {
+  const { name, edits, paths = [], command = "", folder } = entry;
   for (const path of edits ? paths : []) {
     if (/(?<!todo)write|create/i.test(name) || AD_HOC_SCRIPT.test(basename(path))) {
       note(changes, "created", pathInProject(path, { top, folder: "." }));
     }
   }
   if (!MAY_CHANGE_FILES.test(command)) return;
-  for (const [step, state] of withShellStates(readCommandLine(command).steps, { top, folder })) {
+  const { steps } = readCommandLine(command, shellHintOf(entry, top));
+  for (const [step, state] of withShellStates(steps, { top, folder })) {
     const changed = changesOfStep(step);
     for (const kind of ["removed", "created"] as const) {
       for (const path of changed[kind]) {

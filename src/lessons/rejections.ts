@@ -18,6 +18,7 @@ import {
   readUsageError,
   type UsageError,
 } from "../text/commands/usage_errors.ts";
+import { type ShellHint, shellHintOf } from "../text/commands/shell_hint.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { errorSignature } from "./evidence.ts";
 import type { Rejection, Repair } from "./lesson.ts";
@@ -28,17 +29,21 @@ interface Usage extends Pick<UsageError, "kind" | "word"> {
   statement: string;
 }
 
+type CalledCommand = [call: string, command: string, shell?: ShellHint];
+
 /** What one session shows about the words that programs take. */
 export interface UsageEvidence {
   /** When the session began. */
   at: number;
+  /** The top of the session's work tree. */
+  top?: string;
   rejected: { statement: string; word: string; error?: string }[];
   /** Fingerprints of the statements that a passing command has disproved, separated by spaces. */
   accepted: string;
   /** The commands that await their results, each with its call. */
-  commands: [call: string, command: string][];
+  commands: CalledCommand[];
   /** The command whose result came last. Its error entry, if any, comes next. */
-  finished?: [call: string, command: string];
+  finished?: CalledCommand;
 }
 
 const MIN_REJECTING_SESSIONS = 3;
@@ -105,10 +110,11 @@ function usagesOf(step: ShellStep): Usage[] {
   return [...subcommands, ...flags, ...fields];
 }
 
-const usagesIn = (command: string): Usage[] => readCommandLine(command).steps.flatMap(usagesOf);
+const usagesIn = ([, command, shell]: CalledCommand): Usage[] =>
+  readCommandLine(command, shell).steps.flatMap(usagesOf);
 const fingerprintOf = (statement: string): string => `${checksum(statement).slice(2, 6)} `;
 
-function noteRejection(evidence: UsageEvidence, command: string, errorLine: string): void {
+function noteRejection(evidence: UsageEvidence, command: CalledCommand, errorLine: string): void {
   const error = readUsageError(errorLine);
   if (!error) return;
   const statements = new Set(
@@ -126,7 +132,7 @@ function noteRejection(evidence: UsageEvidence, command: string, errorLine: stri
   ].slice(-MAX_KEPT.rejected);
 }
 
-function noteAcceptance(evidence: UsageEvidence, command: string): void {
+function noteAcceptance(evidence: UsageEvidence, command: CalledCommand): void {
   for (const { statement } of usagesIn(command)) {
     const fingerprint = fingerprintOf(statement);
     if (!evidence.accepted.includes(fingerprint)) evidence.accepted += fingerprint;
@@ -135,16 +141,19 @@ function noteAcceptance(evidence: UsageEvidence, command: string): void {
 }
 
 export function foldUsage(evidence: UsageEvidence, entry: Entry): void {
-  if (entry.type === "session") evidence.at = entry.at;
+  if (entry.type === "session") Object.assign(evidence, { at: entry.at, top: entry.worktree });
   else if (entry.type === "tool" && entry.command) {
-    evidence.commands.push([entry.call, entry.command]);
+    const shell = shellHintOf(entry, evidence.top);
+    evidence.commands.push(
+      shell ? [entry.call, entry.command, shell] : [entry.call, entry.command],
+    );
     evidence.commands = evidence.commands.slice(-MAX_KEPT.commands);
   } else if (entry.type === "result") {
     evidence.finished = evidence.commands.findLast(([call]) => call === entry.call);
     evidence.commands = evidence.commands.filter(([call]) => call !== entry.call);
-    if (evidence.finished && entry.ok) noteAcceptance(evidence, evidence.finished[1]);
+    if (evidence.finished && entry.ok) noteAcceptance(evidence, evidence.finished);
   } else if (entry.type === "error" && evidence.finished?.[0] === entry.call) {
-    noteRejection(evidence, evidence.finished[1], entry.text ?? "");
+    noteRejection(evidence, evidence.finished, entry.text ?? "");
   }
 }
 

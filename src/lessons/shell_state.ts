@@ -1,5 +1,6 @@
 /** Follows a shell line's changes of folder and environment, step by step. */
 import { isAbsolute, join, relative } from "pathe";
+import { nativePathBeside } from "../system/paths.ts";
 import type { ShellStep } from "../text/commands/shell.ts";
 
 /** Where a shell line ran: the top of the work tree, and the working folder relative to the top. */
@@ -31,7 +32,7 @@ export const isSetup = ({ words }: ShellStep): boolean => SHELL_SETUP.test(words
  */
 export function pathInProject(path: string, { top, folder }: CommandLocation): string | undefined {
   const resolved = isAbsolute(path)
-    ? top && (relative(top, path) || ".")
+    ? top && (relative(top, nativePathBeside(top, path)) || ".")
     : folder && join(folder, path);
   return resolved && !/^(?:\.\.(?:\/|$)|\/|\w:)/.test(resolved) && !/^[-~]|[$`]/.test(path)
     ? resolved.replace(/(?<=.)\/$/, "")

@@ -8,6 +8,7 @@
 import { checksum } from "../system/hash.ts";
 import { type Job, readCommandLine } from "../text/commands/commands.ts";
 import type { FileRedirect, ShellStep } from "../text/commands/shell.ts";
+import type { ShellHint } from "../text/commands/shell_hint.ts";
 import type { CommandForm } from "./command_forms.ts";
 import { isPreparation } from "./fixes.ts";
 import { isSetup } from "./shell_state.ts";
@@ -20,7 +21,7 @@ export interface UnshownChange {
 
 /** The ways in which programs that usually only read can change something. */
 const CHANGING_LOOK_UP =
-  /^(?:sudo )?(?:(?:sed|yq|perl) (?:.* )?(?:-\w*i|--in-?place)|find .* -(?:delete|exec (?!grep|cat|ls|wc|head))|xargs (?:-\S+ )*(?:rm|mv|sed|kill|chmod)\b|p?kill|\S+ config (?:set|delete|unset|(?:--\w+ )*[\w-]+\.\S+ \S))/;
+  /^(?:sudo )?(?:(?:sed|yq|perl) (?:.* )?(?:-\w*i|--in-?place)|find .* -(?:delete|exec (?!grep|cat|ls|wc|head))|xargs (?:-\S+ )*(?:rm|mv|sed|kill|chmod)\b|p?kill|Stop-[Pp]rocess|\S+ config (?:set|delete|unset|(?:--\w+ )*[\w-]+\.\S+ \S))/;
 /** Calls by which an inline script of Python, Node or Ruby writes, deletes or starts programs. */
 const CHANGING_CALL =
   /\b(?:write_?\w*|rm(?:tree|dir|sync|_rf?)?|remove|unlink\w*|rename\w*|copy\w*|mkdir\w*|makedirs|system|subprocess|exec\w*|spawn\w*)[.(]|open\([^)]*, *["'][wa]/i;
@@ -49,8 +50,12 @@ const isChangingScript = ({ words, input = "" }: ShellStep, job?: Job): boolean 
   (CHANGING_CALL.test(`${words.join(" ")} ${input}`) || CHANGING_LOOK_UP.test(words.join(" ")));
 
 /** Returns a line's unshown changes. `forms` is the result of `formsOf` for the line. */
-export function unshownChanges(line: string, forms: (CommandForm | undefined)[]): UnshownChange[] {
-  const { steps, jobs } = readCommandLine(line);
+export function unshownChanges(
+  line: string,
+  forms: (CommandForm | undefined)[],
+  shell?: ShellHint,
+): UnshownChange[] {
+  const { steps, jobs } = readCommandLine(line, shell);
   const changes: UnshownChange[] = [];
   let position = 0;
   for (const step of steps) {

@@ -3,7 +3,7 @@
  * for a hook.
  */
 import { basename, dirname, relative } from "pathe";
-import type { Environment } from "../system/environment.ts";
+import { type Environment, nativePath } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, readText, realPath, statOf } from "../system/files.ts";
 import type { GitOptions } from "../system/git.ts";
@@ -131,7 +131,7 @@ function jjWorkspaceAt(top: string): Checkout | undefined {
  * Finds the checkout that contains `folder`. A dotfiles repository in the home folder is ignored.
  */
 export function findCheckout(env: Environment, folder: string): Checkout {
-  const start = realPath(folder);
+  const start = realPath(nativePath(env.platform, folder));
   const home = realPath(env.home);
   for (let top = start; top !== home; top = dirname(top)) {
     const checkout = gitCheckoutAt(top) ?? jjWorkspaceAt(top);

@@ -6,6 +6,7 @@ import { basename } from "pathe";
 import { derivedCache } from "../home/cache/derived.ts";
 import { statePath } from "../home/state.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
+import { resolvePath } from "../system/paths.ts";
 import { readText, settledStamp, statOf, UNSETTLED } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { DAY } from "../system/time.ts";
@@ -95,7 +96,7 @@ export const MAX_UNTIMED_DELAY_MS = 2 * DAY;
 
 /** Matches a command that can create a commit. */
 const COMMITTING_COMMAND =
-  /\bgit(?:\.exe)? (?:-[Cc] \S+ |--\S+ )*(?:commit|revert|merge|am)(?![\w-])|\bjj (?:commit|ci|desc|describe|new|split|squash)\b|\bgt (?:create|modify)\b|\bcz (?:commit|c)\b/;
+  /\b(?:[Gg]it|GIT)(?:\.exe["']?)? (?:-[Cc] (?:"[^"]*"|'[^']*'|\S+) |--\S+ )*(?:commit|revert|merge|am)(?![\w-])|\bjj (?:commit|ci|desc|describe|new|split|squash)\b|\bgt (?:create|modify)\b|\bcz (?:commit|c)\b/;
 /** Matches a command that gives a pull request its title. */
 const PULL_REQUEST_COMMAND = /\b(?:gh pr|glab mr|tea prs?) (?:create|edit|update)\b/;
 
@@ -119,7 +120,7 @@ export function gitCommandOf(command: string, startedAt: number): GitCommand | u
 /** Matches somewhere in each line that `activityOf` needs, apart from commands' results. */
 const RELEVANT_LINE = new RegExp(
   '"type":"(?:session|branch|commit|pull-request)"|"edits":true|"ok":false|"name":"(?:[Tt]ask|[Aa]gent)"|' +
-    `git(?:\\.exe)? (?:-|commit|revert|merge|am)|jj [cdns]|gt [cm]|cz c|[pm]rs? (?:create|edit|update)`,
+    `(?:[Gg]it|GIT)(?:\\.exe\\\\?["']?)? (?:-|commit|revert|merge|am)|jj [cdns]|gt [cm]|cz c|[pm]rs? (?:create|edit|update)`,
   "g",
 );
 
@@ -147,9 +148,14 @@ export function withTiming(activity: Activity): Activity {
     : activity;
 }
 
+/** Matches a change of folder, and captures the folder with or without quotes. */
+const CHANGES_FOLDER =
+  /\b(?:cd|git -C|(?:Set|Push)-Location(?: -\w*Path)?) +(?:"([^"]+)|'([^']+)|([^\s"';&]+))/;
+
 function leavesWorkTree({ command = "", folder = "" }: EntryOf<"tool">, worktree = ""): boolean {
-  const [, target = folder] = /\b(?:cd|git -C) +["']?([^\s"';&]+)/.exec(command) ?? [];
-  return /^(?:\.\.|[/~$])/.test(target) && !(worktree && isWithin(target, worktree));
+  const target = CHANGES_FOLDER.exec(command)?.slice(1).join("") ?? folder;
+  if (!/^(?:\.\.|[/~$]|[a-z]:)/i.test(target)) return false;
+  return !worktree || /^[.~$]/.test(target) || !isWithin(resolvePath(worktree, target), worktree);
 }
 
 function activityOf(session: string, text: string): Activity {

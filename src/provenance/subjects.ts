@@ -19,9 +19,9 @@ export const withoutFixupPrefix = (key: string): string =>
 /** A subject such as "wip" or "fix tests" recurs, and so identifies no commit by itself. */
 export const isDistinctive = (key: string): boolean => key.length >= 24;
 
-/** Matches the first line of the value of `-m` or `--title`, or of a heredoc. */
+/** Matches the first line of the value of `-m` or `--title`, or of a heredoc or here-string. */
 const MESSAGE_ARGUMENT =
-  /(?:\s-[a-z]*[mt]|\s--(?:message|title))[ =]*(?:"(?!\$\()((?:[^"\\\n]|\\.)+)|\$?'((?:'\\''|[^'\n])+))|<<-? *['"]?\w+['"]?.*\n\s*(.+)/g;
+  /(?:\s-[a-z]*[mt]|\s--(?:message|title))[ =]*(?:"(?!\$\()((?:`"(?=.*")|""|[^"\\\n]|\\.)+)|\$?'((?:'\\''|''|[^'\n])+))|(?:<<-? *['"]?\w+['"]?.*|@['"]\r?)\n\s*(.+)/g;
 
 /**
  * Returns the keys of the subjects and titles that a command states. `git commit -m "Fix it"` gives

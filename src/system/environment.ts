@@ -4,7 +4,7 @@
  */
 import { dirname, isAbsolute, join, normalize } from "pathe";
 import { attempt, Failure } from "./errors.ts";
-import { resolvePath } from "./paths.ts";
+import { fromGitBashPath, resolvePath } from "./paths.ts";
 
 /** The operating systems whose paths and shells differ. */
 export type Platform = "linux" | "darwin" | "windows";
@@ -27,9 +27,16 @@ export interface Environment {
   now(): number;
 }
 
+/** Converts Git Bash's spelling of a path on Windows, and changes no path on other systems. */
+export const nativePath = (platform: Platform, path: string): string =>
+  platform === "windows" ? fromGitBashPath(path) : path;
+
 /** Resolves `path` from `base`. Two leading slashes mean a network share only on Windows. */
 function resolveOn(platform: Platform, base: string, path: string): string {
-  return resolvePath(base, platform === "windows" ? path : path.replace(/^\/+/, "/"));
+  return resolvePath(
+    base,
+    platform === "windows" ? fromGitBashPath(path) : path.replace(/^\/+/, "/"),
+  );
 }
 
 export function makeEnvironment(

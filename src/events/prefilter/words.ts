@@ -3,6 +3,7 @@
  * guarantees that a payload which matches its argument contains at least one of the returned words.
  */
 import { longest } from "../../system/text.ts";
+import { STARTS_POWERSHELL } from "../../text/commands/cue.ts";
 import { literalPrefixOf, normaliseGlob } from "../../text/globs.ts";
 
 /** The fallback when there is no usable word: every JSON payload contains a double quote. */
@@ -18,11 +19,12 @@ export function wordsOfText(text: string): string[] {
 
 /**
  * Returns the words for one word of a shell command, such as its program. The bridge also searches
- * the payload with quotes and backslashes removed. That leaves two ways to disguise the word, which
- * are added in their JSON spelling: `$'…'` or `$"…"` quoting, and a line continuation.
+ * the payload with quotes and escapes removed, and ignores case. That leaves three ways to disguise
+ * the word, which are added in their JSON spelling: `$'…'` or `$"…"` quoting, a line continuation,
+ * and PowerShell's encoded commands.
  */
 export function wordsOfCommand(word: string): string[] {
-  return [...wordsOfText(word), "$'", '$\\"', "\\\\\\n", "\\\\\\r"];
+  return [...wordsOfText(word), "$'", '$\\"', "\\\\\\n", "\\\\\\r", ...STARTS_POWERSHELL];
 }
 
 /**
@@ -42,6 +44,7 @@ export const COMMIT_WORDS = [
   ...[..."-mFqnsSCcvio"].flatMap((flag) => [` commit -${flag}`, ` commit -a${flag}`]),
   " commit -a ",
   " commit \\\\",
+  " commit `",
   "git commit .",
   "jj commit",
   " ci -m",

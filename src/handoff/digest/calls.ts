@@ -3,6 +3,8 @@
  * failures.
  */
 import type { CommandLine } from "../../text/commands/commands.ts";
+import { type ShellHint, shellHintOf } from "../../text/commands/shell_hint.ts";
+import { nativePathBeside } from "../../system/paths.ts";
 import { isWithin } from "../../system/environment.ts";
 import { clip } from "../../system/text.ts";
 import type { EntryOf } from "../../vault/sessions/session.ts";
@@ -19,7 +21,7 @@ const PASSES_UNTIL_DROPPED = 10;
  * -c`, a loop.
  */
 const EXPERIMENT =
-  /\$\?|\|\| *true\b|\/tmp\/|<<|\b(?:python3?|node|ruby) (?:-\w+ )*-[ce] |\bfor \w+ in /;
+  /(?<!if ?\()\$\?|\|\| *true\b|\/tmp\/|<<|\b(?:python3?|node|ruby) (?:-\w+ )*-[ce] |\bfor \w+ in /;
 /** Programs whose operands are all files to print. */
 const PRINT_PROGRAMS = /^(?:cat|bat|nl|head|tail|less|get-content)$/i;
 /** Programs whose first operand is a pattern or a script, followed by files. */
@@ -32,7 +34,7 @@ const SEARCH_PROGRAMS = /^(?:sed|awk|grep|rg|jq)$/;
 const IGNORED_PATHS =
   /^(?:\/private)?\/(?:tmp|var|dev|usr|etc)\/|\/(?:node_modules|Temp|\.(?!\w*worktrees)\w[^/]*)\/(?!worktrees\/)/;
 
-export type CommandParser = (command: string) => CommandLine;
+export type CommandParser = (command: string, shell?: ShellHint) => CommandLine;
 
 const isInProject = (path: string): boolean => !/^(?:[/~]|\.\.\/|[A-Za-z]:\/)/.test(path);
 const prependPaths = (paths: string[], earlier: string[]): string[] =>
@@ -48,7 +50,7 @@ function filesReadBy({ steps }: CommandLine, top: string | undefined): string[] 
       ? operands.slice(1)
       : [];
   }).filter((word) => /^[^\s*?$|\\!{]{1,200}$/.test(word))
-    .map((path) =>
+    .map((path) => nativePathBeside(top, path)).map((path) =>
       top && isWithin(path, top) ? path.slice(top.length + 1) : path.replace(/^\.\//, "")
     );
 }
@@ -69,7 +71,9 @@ export function foldCall(
   parseCommand?: CommandParser,
 ): boolean {
   const { call, command = "", edits, at } = entry;
-  const line = command ? parseCommand?.(command) : undefined;
+  const line = command
+    ? parseCommand?.(command, shellHintOf(entry, digest.start.worktree))
+    : undefined;
   const jobs = line?.jobs ?? [];
   const mentionedPaths = (line ? filesReadBy(line, digest.start.worktree) : entry.paths ?? [])
     .filter((path) => isInProject(path) || !IGNORED_PATHS.test(path));

@@ -19,6 +19,7 @@ export const codexHooks: HookHost = {
     canShowNotice: true,
     canForceTurn: true,
     canRefuseCommand: true,
+    callsEveryShellBash: true,
     hidesExitStatus: true,
     maxContextBytes: 10_000,
     resumeKeepsBrief: true,

@@ -31,7 +31,7 @@ const TEST_ENV_FILE = /(?:[\w./-]+\/)?\.env\.(?:test(?:ing)?|ci|dev|development|
 const SETUP_STEP = new RegExp(`^(?:${
   grammar(
     /cd VALUE/,
-    /(?:source|\.) \S*(?:\/(?:bin|Scripts)\/activate|\/nvm\.sh|\/\.cargo\/env|\/sdkman-init\.sh|\/conda\.sh|\/asdf\.sh)/,
+    /(?:source|\.) \S*(?:\/(?:bin|Scripts)\/(?:activate|[Aa]ctivate\.ps1)|\/nvm\.sh|\/\.cargo\/env|\/sdkman-init\.sh|\/conda\.sh|\/asdf\.sh)/,
     /(?:nvm|fnm|rvm) use(?: VALUE| --lts| --silent)*|(?:conda|mamba|micromamba) activate(?: VALUE)?/,
   )
 }|(?:source|\\.) ${TEST_ENV_FILE})$`);

@@ -5,6 +5,8 @@ import { REDACTED_MARK } from "../redact.ts";
 import { parseShellSteps } from "./shell.ts";
 import { programOf } from "./commands.ts";
 import { FILLER_VERB, invocationsOf, possibleVerbIndexes } from "./invocations.ts";
+import { TAKES_PARAMETERS } from "./powershell/cmdlets.ts";
+import type { ShellHint } from "./shell_hint.ts";
 
 const EXTENSION = /\.[a-z]\w*$/i;
 /** Matches the start of a path that does not depend on the working folder: `/`, `~`, `$`, `C:/`. */
@@ -124,20 +126,46 @@ function matchesCommand([name = "", ...wanted]: string[], words: string[]): bool
     hasAll(rest);
 }
 
+/** Lowers the case of the words whose case Windows ignores: a program's own flags are left alone. */
+function foldCase(words: string[]): string[] {
+  const foldsAll = TAKES_PARAMETERS.test(words[0] ?? "");
+  return words.map((word, at) =>
+    foldsAll || at === 0 || /[/\\]|\.[a-z]\w*$/i.test(word) ? word.toLowerCase() : word
+  );
+}
+
+/** Like `matchesCommand`, for PowerShell, which ignores case and finds a script without `.ps1`. */
+function matchesWindowsCommand(wanted: string[], [program = "", ...args]: string[]): boolean {
+  const otherSpelling = /[/\\][^./\\]+$/.test(program)
+    ? `${program}.ps1`
+    : program.replace(/\.ps1$/i, "");
+  return [program, otherSpelling].some((spelling) =>
+    matchesCommand(wanted, [spelling, ...args]) ||
+    matchesCommand(foldCase(wanted), foldCase([spelling, ...args]))
+  );
+}
+
 /**
  * Splits a pattern into words. Returns undefined unless the pattern is one simple command. A secret
  * that was redacted when the pattern was saved becomes a `*`.
  */
-export function patternWords(pattern: string): string[] | undefined {
-  const [step, ...more] = parseShellSteps(pattern.replaceAll(REDACTED_MARK, "*"));
-  return more.length === 0 && step?.words[0]?.replaceAll("*", "") ? step.words : undefined;
+export function patternWords(pattern: string, shell?: ShellHint): string[] | undefined {
+  const [step, ...more] = parseShellSteps(pattern.replaceAll(REDACTED_MARK, "*"), shell);
+  const words = step?.launchers?.[0] ?? step?.words;
+  const isOneCommand = more.every(({ launchers }) => launchers?.[0] === words);
+  return isOneCommand && words?.[0]?.replaceAll("*", "") ? words : undefined;
 }
 
 /** Returns a function that tests a pattern against the line. The line is parsed only once. */
-export function commandMatcherFor(line: string): (pattern: string) => boolean {
-  const invocations = invocationsOf(line);
-  return (pattern) => {
-    const wanted = patternWords(pattern);
-    return !!wanted && invocations.some((words) => matchesCommand(wanted, words));
-  };
+export function commandMatcherFor(line: string, shell?: ShellHint): (pattern: string) => boolean {
+  const invocations = invocationsOf(line, shell);
+  const matches = (wanted: string[] | undefined): boolean =>
+    !!wanted &&
+    invocations.some(({ words, isWindows }) =>
+      (isWindows ? matchesWindowsCommand : matchesCommand)(wanted, words)
+    );
+  // A pattern does not say which shell its author uses, so a backslash may also divide a path.
+  return (pattern) =>
+    matches(patternWords(pattern)) ||
+    (pattern.includes("\\") && matches(patternWords(pattern, "windows")));
 }

@@ -2,13 +2,18 @@
  * Finds the inner command of a wrapper: a program that runs another command, such as `sudo` or
  * `ssh`.
  */
-import { readShellCall } from "./shell.ts";
+import { readLaunch, readShellCall } from "./shell.ts";
 import { programOf } from "./commands.ts";
+import type { ShellHint } from "./shell_hint.ts";
 
 /** What a wrapper runs: commands as lists of words, and scripts that still need to be parsed. */
 export interface WrappedCommands {
   commands?: string[][];
   scripts?: string[];
+  /** The shell of the scripts. */
+  shell?: ShellHint;
+  /** Set when PowerShell runs the commands. */
+  isWindows?: boolean;
 }
 
 /** How a wrapper parses its arguments. Each list of flags is separated by spaces. */
@@ -132,34 +137,32 @@ function readFind(args: string[]): WrappedCommands {
   return { commands };
 }
 
-/**
- * Returns what PowerShell or cmd runs, which is all the words after `-c`, `-File` or `/c`. The
- * script is later parsed as if it were for a POSIX shell.
- */
-function readWindowsShell(args: string[], input: string): WrappedCommands {
-  const at = args.findIndex((word) => /^(?:-(?:c|command|f|file)|\/{1,2}[ck])$/i.test(word));
-  const rest = args.slice(at + 1);
-  const readsInput = rest.every((word) => word.startsWith("-"));
-  return readsInput ? { scripts: [input] } : { commands: [rest], scripts: [rest.join(" ")] };
-}
+/** Returns the command for a script file. A bare name is in the working folder, not on the PATH. */
+const runFile = ([file = "", ...args]: string[]): WrappedCommands => ({
+  commands: [[file.replace(/^[\w.-]+$/, "./$&"), ...args]],
+});
 
 /**
  * Returns what a wrapper command runs, or undefined if the program is not a known wrapper. `input`
  * is the command's standard input.
  */
-export function unwrapCommand(words: string[], input: string): WrappedCommands | undefined {
+export function unwrapCommand(
+  words: string[],
+  input: string,
+  isWindows?: boolean,
+): WrappedCommands | undefined {
+  const launch = readLaunch(words, input, isWindows);
+  if (launch?.file) return { ...runFile(launch.file), isWindows: true };
+  if (launch) return { scripts: [launch.script ?? ""], shell: launch.shell };
   const shell = readShellCall(words);
   if (shell) {
-    const [file, ...args] = shell.file ?? [];
-    // A shell looks for a bare script name in the working folder, and not on the PATH.
-    if (file) return { commands: [[file.replace(/^[\w.-]+$/, "./$&"), ...args]] };
+    if (shell.file?.[0]) return runFile(shell.file);
     return { scripts: [shell.readsInput ? input : shell.script ?? ""] };
   }
   const program = programOf(words[0]);
   const args = words.slice(1);
   if (program === "find") return readFind(args);
   if (program === "trap") return { scripts: args.slice(0, 1) };
-  if (/^(?:pwsh|powershell|cmd)$/.test(program)) return readWindowsShell(args, input);
   if (/^(?:(?:docker|podman)(?:-compose)?|nerdctl|kubectl|oc)$/.test(program)) {
     const verb = args.findIndex((word) => word === "exec" || word === "run");
     return verb < 0 ? undefined : readWrapper(CONTAINER_SYNTAX, args.slice(verb + 1), input);

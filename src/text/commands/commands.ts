@@ -12,6 +12,7 @@ import {
   PROGRAMS_WITH_VERBS,
 } from "./programs.ts";
 import { parseShellSteps, type ShellStep } from "./shell.ts";
+import type { ShellHint } from "./shell_hint.ts";
 
 export type { CheckKind };
 // The bundle shares this module between its parts, and would copy `programs.ts` into each importer.
@@ -74,14 +75,18 @@ function jobOf(step: ShellStep): Job | undefined {
 const parsedLines = new Map<string, CommandLine>();
 
 /** Parses a shell line into its steps and jobs. Results are cached. */
-export function readCommandLine(line: string): CommandLine {
-  const cached = parsedLines.get(line);
+export function readCommandLine(line: string, shell?: ShellHint): CommandLine {
+  const cacheKey = `${shell} ${line}`;
+  const cached = parsedLines.get(cacheKey);
   if (cached) return cached;
-  const steps = parseShellSteps(line);
+  const steps = parseShellSteps(line, shell);
   const allJobs = steps.flatMap((step) => jobOf(step) ?? []);
   const unpipedJobs = allJobs.filter(({ step }) => !step.readsPipe);
   const mainJobs = unpipedJobs.filter(({ key }) => !HOUSEKEEPING.has(key.replace(" ", "-")));
-  const last = steps.at(-1);
+  // A cmdlet that filters a program's output leaves the exit status as the program set it.
+  const last = steps.findLast(({ isWindows, readsPipe, words: [program = ""] }) =>
+    !(isWindows && readsPipe && /^[A-Z]\w*-\w+$/.test(program))
+  );
   const commandLine = {
     steps,
     jobs: mainJobs.length > 0 ? mainJobs : unpipedJobs,
@@ -89,7 +94,7 @@ export function readCommandLine(line: string): CommandLine {
   };
   // Capture, the digest and lessons each parse the same lines, one after the other.
   if (parsedLines.size >= 2000) parsedLines.clear();
-  parsedLines.set(line, commandLine);
+  parsedLines.set(cacheKey, commandLine);
   return commandLine;
 }
 

@@ -16,17 +16,21 @@ export function cueOf(pattern: string): string {
       [];
   const words = rawWords.slice(rawWords.findIndex((word) => !/^\w+=/.test(word)))
     .filter((word) => !/^-\w+$|^(?:run|run-script|task|exec)$/.test(word))
-    .map((word) => word.replace(/^.*[/\\](?=[\w*.])/, "").replace(/\.(?:exe|cmd|bat)\b/, ""));
+    .map((word) => word.replace(/^.*[/\\](?=[\w*.])/, "").replace(/\.(?:exe|cmd|bat|ps1)\b/i, ""));
   return longest(words.join(" ").match(/[\w-]+/g) ?? []);
 }
 
+/** The ways to start PowerShell with arguments, of which `-EncodedCommand` can hide any cue. */
+export const STARTS_POWERSHELL = ["pwsh ", "pwsh.exe", "powershell ", "powershell.exe"];
+
 /**
- * Whether a line contains a pattern's cue. The bridge's prefilter makes the same test, so the
+ * Whether a line contains a pattern's cue, in any case, and with quotes and escapes removed. The bridge's prefilter makes the same test, so the
  * prefilter never drops a line that the executable would match.
  */
 export function containsCue(line: string, pattern: string): boolean {
-  const cue = cueOf(pattern);
-  return line.includes(cue) || line.replace(/["'\\]/g, "").includes(cue);
+  const text = line.toLowerCase().replace(/["'\\`^]/g, "");
+  return text.includes(cueOf(pattern).toLowerCase()) ||
+    (/ [-/]+e\w* +[\w+/]{8}/.test(text) && STARTS_POWERSHELL.some((start) => text.includes(start)));
 }
 
 /**

@@ -42,6 +42,7 @@ const FAILURE_SUMMARY = new RegExp(
 const START_FAILURE = new RegExp(
   [
     /^(?:\S*\b(?:ba|z|da)?sh|\(eval\)):(?: line)? ?(?:\d+: )?(?:[^\s:]+: (?:No such file or directory|cannot execute|\S+ bad interpreter)|(?:no such file or directory|permission denied): \S)/,
+    /^(?:.{1,200}: )?(?:The term )?'[^']+' is not recognized as |^.{1,200}: File .* cannot be loaded/,
     /^(?:env|timeout): .*: No such file or directory$|^\S*ruby[\d.]*: .*\(LoadError\)$/,
     /^\S*python[\d.]*(?:\.exe)?: can't open file |^Could not open input file: /,
     /^(?:MSBUILD|CSC|\S+\.(?:\w+proj|sln)) ?: error [A-Z]+\d+|^Couldn't find a project to run/,
@@ -72,7 +73,7 @@ const ERROR_WORDS =
   /\b(?:error|fail(?:ed|ure)?|fatal|cannot|can't|could not|unable|denied|invalid|unknown|unexpected|not found|no such|missing|refused|timed out|not a|must|required)\b|^[✖×✗❌]/i;
 /** Lines that are never the error: warnings, stack frames, echoed commands, passing tests. */
 const NOISE =
-  /^(?:warn(?:ing)?\b|hint:|at |[$>] |\(pass\)|[✓✔]|ok\s|=== RUN|--- PASS|Exit code:? \d|\d+ \|)|\b0 (?:errors?|fail)|\[[\d.]+m?s\]$/i;
+  /^(?:warn(?:ing)?\b|hint:|at |[$>] |\+ +(?:CategoryInfo|FullyQualifiedErrorId|~)|\(pass\)|[✓✔]|ok\s|=== RUN|--- PASS|Exit code:? \d|\d+ \|)|\b0 (?:errors?|fail)|\[[\d.]+m?s\]$/i;
 
 /**
  * The carets, notes and footer that rustc, gcc and clang print below an error line. They mean

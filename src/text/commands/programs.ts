@@ -1,5 +1,6 @@
 /** Finds the program that a shell step really runs, past its wrappers and their flags. */
 import { CHECK_TOOLS, kindOfScript, kindOfTask, setOf } from "./check_kinds.ts";
+import { LOOK_UP_CMDLET } from "./powershell/cmdlets.ts";
 
 /** Programs that never count as a job: they read, print, or manage the shell and its processes. */
 export const LOOK_UP_PROGRAMS = setOf(
@@ -11,7 +12,8 @@ export const LOOK_UP_PROGRAMS = setOf(
 );
 /** File and git housekeeping. These count as jobs only in a line that has no other job. */
 export const HOUSEKEEPING = setOf(
-  `mkdir rm rmdir cp mv touch chmod ln git-add git-stash git-fetch git-checkout`,
+  `mkdir rm rmdir cp mv touch chmod ln git-add git-stash git-fetch git-checkout
+  new-item copy-item move-item rename-item remove-item set-content add-content`,
 );
 
 /**
@@ -30,7 +32,8 @@ export const PROGRAMS_WITHOUT_VERBS = setOf(
 /** Programs whose `run` takes either a task of the project or another program. */
 const RUNS_TASK_OR_PROGRAM = /^(?:hatch|pdm|pipenv|pixi|rye)$/;
 export const SCRIPT_FILE = /^[\w@./\\:-]+\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|ps1)$/;
-export const INTERPRETERS = /^(?:python[\d.]*|py|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|pwsh)$/;
+export const INTERPRETERS =
+  /^(?:python[\d.]*|py|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh|pwsh|powershell)$/;
 const WRAPPERS = setOf(`env sudo time timeout gtimeout nice nohup exec npx bunx pnpx uvx xvfb-run`);
 /** Verbs that run another command, as in `uv run pytest` or `pnpm exec tsc`. */
 const WRAPPING_VERBS =
@@ -49,6 +52,7 @@ const TOOL_FLAG_WITH_VALUE =
 const PROGRAMS_BY_VALUE_FLAG = new Map([
   ["-W", /python|^py$/],
   ["-X", /python|^py$/],
+  ["-ExecutionPolicy", /pwsh|powershell/i],
   ["-x", /gradle/],
   ["-n", /^(?:conda|(?:micro)?mamba)$/],
   ["-e", /^(?:hatch|pixi)$/],
@@ -56,14 +60,15 @@ const PROGRAMS_BY_VALUE_FLAG = new Map([
 
 /** Returns a program's name in lower case, without its folder and its Windows extension. */
 export const programOf = (word = ""): string =>
-  word.replace(/^.*[/\\]/, "").replace(/\.(?:exe|cmd|bat)$/, "").toLowerCase();
+  word.replace(/^.*[/\\]/, "").replace(/\.(?:exe|cmd|bat)$/i, "").toLowerCase();
 export const isKnownProgram = (program: string): boolean =>
   PROGRAMS_WITH_VERBS.has(program) || PROGRAMS_WITHOUT_VERBS.has(program) ||
   INTERPRETERS.test(program);
 /** Whether a word names a program that only reads. A project's own `bin/test` is not one. */
 export const isLookUp = (word = ""): boolean =>
-  LOOK_UP_PROGRAMS.has(programOf(word)) &&
-  (programOf(word) !== "test" || /^(?:(?:\/usr)?\/bin\/)?test$/.test(word));
+  LOOK_UP_PROGRAMS.has(programOf(word))
+    ? programOf(word) !== "test" || /^(?:(?:\/usr)?\/bin\/)?test$/.test(word)
+    : /^[A-Z]/.test(word) && LOOK_UP_CMDLET.test(word);
 
 function takesValue(words: string[], at: number): boolean {
   const flag = words[at] ?? "";

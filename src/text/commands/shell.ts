@@ -2,44 +2,15 @@
  * Splits a shell line into its simple commands. The parser is large, so hooks load it on demand.
  */
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { isPowerShell } from "./powershell/detect.ts";
+import { type Launch, readLaunch } from "./powershell/launchers.ts";
+import { powerShellSteps } from "./powershell/steps.ts";
+import type { ShellHint } from "./shell_hint.ts";
+import type { FileRedirect, ShellStep } from "./step.ts";
 
-/** A redirection to or from a file, such as `2> errors.log`. */
-export interface FileRedirect {
-  /** The operator with its descriptor, such as `<` or `2>`. */
-  operator: string;
-  /** The file, without its quotes and as written. */
-  file: string;
-  rawFile: string;
-}
-
-/** One simple command: a program and its arguments. */
-export interface ShellStep {
-  /** The words without their quotes. Redirections are left out. */
-  words: string[];
-  /** The same words as they were written, with their quotes. */
-  rawWords: string[];
-  /** The `NAME=value` words before the program, as written. */
-  variables: string[];
-  /** The redirections of the command, and of the groups and shells around the command. */
-  redirects: FileRedirect[];
-  /**
-   * Identifies the subshells around the command, outermost first, as in `/0/12`. A `cd` has no
-   * effect outside its subshell.
-   */
-  subshell: string;
-  /** The text of the command's here-document or here-string. */
-  input?: string;
-  /** The previous command in the pipeline. */
-  pipedFrom?: ShellStep;
-  /** Whether the command reads another command's output through a pipe. */
-  readsPipe: boolean;
-  /** Whether the line's exit status would hide a failure of this command, as in `make | tail`. */
-  isStatusHidden: boolean;
-  /** Whether the command runs inside another command, a loop or a condition. */
-  isNested: boolean;
-  /** Whether an `&` runs the command in the background. */
-  isBackground?: boolean;
-}
+export type { FileRedirect, ShellStep };
+// The bundle shares this module between its parts, and would copy the launchers into each importer.
+export { readLaunch };
 
 /** The fields of a step that depend on where it is in the syntax tree. */
 type StepPosition = Pick<
@@ -55,6 +26,7 @@ type StepPosition = Pick<
 
 const MAX_LINE_LENGTH = 64 * 1024;
 const MAX_DEPTH = 40;
+const MAX_LAUNCHERS = 4;
 /** Matches a shell's name or path, such as `bash`, `/bin/sh` or `$SHELL`. */
 const SHELLS =
   /(?:^|[/\\])(?:r?ba|z|d?a|m?k|t?c|fi)?sh(?:\.exe)?$|^\$(?:SHELL|BASH|\{(?:SHELL|BASH)\b.*\})$/;
@@ -177,18 +149,46 @@ function visit(node: SyntaxNode, position: StepPosition, steps: ShellStep[], dep
   }
 }
 
-/**
- * Returns a line's commands in the order in which they run. Quoted text and comments are not
- * commands.
- */
-export function parseShellSteps(line: string): ShellStep[] {
+function posixSteps(script: string): ShellStep[] {
   const steps: ShellStep[] = [];
   const position = { readsPipe: false, isStatusHidden: false, isNested: false };
-  visit(
-    parse(line.slice(0, MAX_LINE_LENGTH)),
-    { ...position, redirects: [], subshell: "" },
-    steps,
-    0,
-  );
+  visit(parse(script), { ...position, redirects: [], subshell: "" }, steps, 0);
   return steps;
+}
+
+/**
+ * Returns the commands that a step such as `pwsh -Command "npm test"` launches, or else the step
+ * itself. `index` identifies the step among the commands of its script.
+ */
+function launchedSteps(outer: ShellStep, index: number, depth: number): ShellStep[] {
+  const { words, input = "", isWindows } = outer;
+  const posixScript = isWindows ? readShellCall(words)?.script : undefined;
+  const launch: Launch | undefined = posixScript
+    ? { script: posixScript, shell: "posix" }
+    : readLaunch(words, input, isWindows);
+  if (!launch?.script || depth >= MAX_LAUNCHERS) return [outer];
+  const steps = parseShellSteps(launch.script, launch.shell, depth + 1);
+  for (const step of steps) {
+    step.launchers = [words, ...step.launchers ?? []];
+    step.variables.unshift(...outer.variables);
+    step.redirects = [...outer.redirects, ...step.redirects];
+    step.subshell = `${outer.subshell}${launch.sharesShell ? "" : `/${index}`}${step.subshell}`;
+    step.isStatusHidden ||= outer.isStatusHidden || !!launch.hidesStatus;
+    step.isNested ||= outer.isNested;
+    step.isBackground ||= outer.isBackground || launch.isBackground;
+    step.readsPipe ||= outer.readsPipe;
+    step.pipedFrom ??= outer.pipedFrom;
+    if (input !== launch.script) step.input ??= outer.input;
+  }
+  return steps.length > 0 ? steps : [outer];
+}
+
+/**
+ * Returns a line's commands in the order in which they run. Quoted text and comments are not
+ * commands. `depth` is the number of launchers around the line.
+ */
+export function parseShellSteps(line: string, shell?: ShellHint, depth = 0): ShellStep[] {
+  const script = line.slice(0, MAX_LINE_LENGTH);
+  const steps = isPowerShell(script, shell) ? powerShellSteps(script) : posixSteps(script);
+  return steps.flatMap((step, index) => launchedSteps(step, index, depth));
 }

@@ -7,6 +7,7 @@ import { attempt } from "../../system/errors.ts";
 import { listNames, readSlice, statOf, unlessMissing } from "../../system/files.ts";
 import { isFields, parseJson } from "../../system/json.ts";
 import { appendLines, readLines } from "../../system/lines.ts";
+import type { ShellHint } from "../../text/commands/shell_hint.ts";
 import type * as z from "zod/mini";
 import type { SESSION_START } from "./start_schema.ts";
 
@@ -70,6 +71,8 @@ export type Entry =
       paths?: string[];
       edits?: boolean;
       command?: string;
+      /** Set only if the tool's name and the work tree would suggest another shell. */
+      shell?: ShellHint;
       /** Where the command ran, if that was not the top of the work tree. */
       folder?: string;
     }
@@ -138,6 +141,7 @@ const STRING_FIELDS = [
   "text",
   "name",
   "command",
+  "shell",
   "folder",
   "call",
   "question",

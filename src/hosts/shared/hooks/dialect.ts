@@ -103,6 +103,8 @@ export interface Dialect {
    * If this is absent, a command passes only with an explicit exit code of 0.
    */
   readCommandEnding?(failed: boolean, output: string, result: Fields): CommandEnding;
+  /** Set when hook payloads name the shell tool `Bash`, whichever shell runs the command. */
+  callsEveryShellBash?: boolean;
   /** Set when `post-tool` does not say whether a command failed. */
   hidesExitStatus?: boolean;
   /** The largest text, in bytes, that the host passes to the model without truncating it. */

@@ -14,6 +14,7 @@ import {
   parseJson,
 } from "../../../system/json.ts";
 import { shellWord } from "../../../system/quoting.ts";
+import type { ShellHint } from "../../../text/commands/shell_hint.ts";
 import type { Todo } from "../../../vault/sessions/session.ts";
 import type { ToolCall } from "./turns.ts";
 import { isUnreadCall } from "./unread_calls.ts";
@@ -34,11 +35,29 @@ const PATH_KEYS = [
 /** Matches the names of tools that change files, such as `Edit`, `write_file` and `apply_patch`. */
 const EDIT_TOOL_NAME =
   /edit|write(?!_?(?:todo|stdin|bash))|patch|replace|append|^create(?:_?(?:new_?)?file)?$|^delete/i;
-const SHELL_TOOL_NAME = /bash|shell|^exec|command|terminal/i;
+const SHELL_TOOL_NAME = /bash|shell|pwsh|^exec|command|terminal/i;
 
 function patchedFiles(patch: string): string[] {
   return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)]
     .map((match) => match[1]?.trim() ?? "");
+}
+
+const POWERSHELL = /(?:^|[/\\])(?:pwsh|powershell)(?:\.exe)?$/i;
+
+/** Returns the script of an argument list such as `["pwsh", "-NoProfile", "-Command", "make"]`. */
+function scriptIn(words: string[]): string | undefined {
+  const isScript = POWERSHELL.test(words[0] ?? "")
+    ? /^-c(?:ommand)?$/i.test(words.at(-2) ?? "") && !words.some((word) => /^-[fw]/i.test(word))
+    : words.length === 3 && /^-l?c$|^-Command$/.test(words[1] ?? "");
+  return isScript ? words.at(-1) : undefined;
+}
+
+/** Returns the shell that a call names, in its `shell` field or at the start of its argument list. */
+function statedShell({ shell, command, cmd }: Fields): ShellHint | undefined {
+  const words = asTexts(asList(command ?? cmd));
+  const program = (scriptIn(words) === undefined ? firstText(shell) : words[0]) ?? "";
+  if (POWERSHELL.test(program)) return "powershell";
+  return /(?:^|[/\\])(?:ba|z)?sh(?:\.exe)?$/i.test(program) ? "posix" : undefined;
 }
 
 /**
@@ -47,9 +66,12 @@ function patchedFiles(patch: string): string[] {
 export function commandLine(value: unknown): string | undefined {
   if (!Array.isArray(value)) return firstText(value);
   const words = asTexts(value);
-  return words.length === 3 && /^-l?c$|^-Command$/.test(words[1] ?? "")
-    ? words[2]
-    : words.map((word, index) => index > 0 && /\s/.test(word) ? shellWord(word) : word).join(" ");
+  const [program = "", ...args] = words.map((word, index) =>
+    index > 0 && /\s/.test(word) ? shellWord(word) : word
+  );
+  // Only PowerShell's call operator can run a Windows path that has spaces.
+  const start = /^[a-z]:\\.* .*\.(?:exe|cmd|bat)$/i.test(program) ? `& "${program}"` : program;
+  return scriptIn(words) ?? [start, ...args].join(" ");
 }
 
 /** Maps a host's word for a todo's status to ours. The first match is used. */
@@ -140,7 +162,14 @@ export function toolCall(id: unknown, toolName: unknown, input: unknown): ToolCa
       working_directory,
     );
     const resumes = /\bcarryover handoff [^\n;|&]*?--session[ =]["']?([\w-]+)/.exec(command)?.[1];
-    return { ...call, command, cwd: folder && pathFromUri(folder), ...resumes && { resumes } };
+    const shell = statedShell(fields);
+    return {
+      ...call,
+      command,
+      cwd: folder && pathFromUri(folder),
+      ...shell && { shell },
+      ...resumes && { resumes },
+    };
   }
   const namedPaths = [fields, ...asList(fields.files ?? fields.replacements).map(asFields)]
     .flatMap((source) => firstText(...PATH_KEYS.map((key) => source[key])) ?? []);

@@ -5,6 +5,7 @@
 import { userWrittenText } from "../../../text/messages/user_text.ts";
 import type { TimeRange } from "../../../home/capture_history.ts";
 import { firstText } from "../../../system/json.ts";
+import type { ShellHint } from "../../../text/commands/shell_hint.ts";
 import type { Scripted, TitleSource, TodoChange, Via } from "../../../vault/sessions/session.ts";
 
 /** What a transcript says about its session. */
@@ -40,6 +41,8 @@ export interface ToolCall {
   /** Whether the call changes the files at `paths`. */
   edits?: boolean;
   command?: string;
+  /** The command's shell, where more than the tool's name tells it. Read with `shellHintOf`. */
+  shell?: ShellHint;
   /** The folder that the command ran in, where the call names one. It may be relative. */
   cwd?: string;
   todos?: TodoChange;
