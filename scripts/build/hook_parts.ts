@@ -25,7 +25,6 @@ const BRIEF_MODULES = ["brief/brief.ts"];
 const CAPTURE_MODULES = [
   "capture/transcript.ts",
   "lessons/on_capture.ts",
-  "handoff/digest/fold.ts",
 ];
 
 /** For each hook file, the `import()`ed modules to include in it, as paths below `src/`. */

@@ -90,20 +90,30 @@ export interface Rejection extends LessonBase {
 
 export type Lesson = WorkingCommand | Repair | Rejection;
 
-/** Returns the programs for whose failures some repair may give a hint. */
-export function failingPrograms(lessons: Lesson[]): string[] {
-  return [...new Set(lessons.flatMap((lesson) => lesson.kind === "repair" ? lesson.programs : []))];
+/**
+ * A failed command can match a repair only if the command contains one of `programs`, and its
+ * output contains one of `phrases`.
+ */
+export interface RepairCues {
+  programs: string[];
+  phrases: string[];
 }
 
-export interface ProjectLessons {
+export interface LessonsFile {
   lessons: Lesson[];
-  /** Output that contains none of these phrases cannot match any repair. */
-  errorCues: string[];
-}
-
-export interface LessonsFile extends ProjectLessons {
+  /** These also hold for the repairs that the `postponed` entries would add. */
+  repairCues: RepairCues;
+  /** The signatures of the errors that at least one session has fixed. */
+  fixedErrors: string[];
+  /** The sessions that have met one of `fixedErrors`, and have not fixed it. */
+  awaitingFix: string[];
   /** Set when a hook ran out of time before it had read every session. */
   partial?: boolean;
+  /**
+   * The session whose latest entries the lessons do not cover yet, and the size of its file before
+   * those entries: see `postpone.ts`.
+   */
+  postponed?: { session: string; offset: number };
 }
 
 export function lessonsCache(env: Environment, project: string): DerivedCache<LessonsFile> {

@@ -88,7 +88,7 @@ export async function lessonsToTell(
       await fitToCheckout(context, branchStates.checkout, lessons.filter(isWanted)),
       branchStates,
     );
-  const lessons = await label((await lessonsOf(context, project)).lessons);
+  const lessons = await label(await lessonsOf(context, project));
   const unmerged = lessons.flatMap(({ unmergedBranches = [] }) => unmergedBranches);
   if (unmerged.length === 0) return lessons;
   const { lessonsWithout } = await import("./refresh.ts");

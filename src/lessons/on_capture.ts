@@ -1,40 +1,59 @@
 /**
- * Stores a batch of captured entries, and updates the session's digest and the project's lessons.
+ * Stores a batch of captured entries, and keeps the session's digest and the project's lessons close
+ * to up to date. Their readers fold in what is missing, so a hook in the middle of a session leaves
+ * a small batch to the end of the session, or else to the next reader.
  */
-import { digestOf } from "../handoff/digest/cache.ts";
+import { digestOf, revisesPast, undigestedBytes } from "../handoff/digest/cache.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
+import { statOf } from "../system/files.ts";
 import { invalidateLessons, removeLessonsFile } from "../vault/sessions/change_log.ts";
-import { withSessionLock } from "../vault/sessions/session.ts";
+import { type Entry, sessionPath, withSessionLock } from "../vault/sessions/session.ts";
 import { type EntryBatch, storeBatch, type StoreResult } from "../capture/dedupe/store_entries.ts";
 import { lessonsCache } from "./lesson.ts";
+import { type Growth, MAX_POSTPONED_BYTES, postponeLearning } from "./postpone.ts";
 
 const LEARNING_TIMEOUT_MS = 200;
 
-/**
- * Returns whether a batch could change the lessons. A command that only looks things up can only
- * have a word rejected, or show that a rejected word is now accepted. A result whose call was in an
- * earlier batch might, because its command is unknown here.
- */
-async function mayAffectLessons(
-  { env }: Context,
-  project: string,
-  { entries }: EntryBatch,
-): Promise<boolean> {
+const endsSession = (entries: Entry[]): boolean => entries.some(({ type }) => type === "end");
+
+/** Whether there is a command, or a result whose call was in an earlier batch and may be a command. */
+function mayHaveCommand(entries: Entry[]): boolean {
   const calls = entries.filter((entry) => entry.type === "tool");
   const callIds = new Set(calls.map(({ call }) => call));
-  if (entries.some((entry) => "call" in entry && entry.call && !callIds.has(entry.call))) {
-    return true;
+  return calls.some(({ command }) => command) ||
+    entries.some((entry) => "call" in entry && entry.call && !callIds.has(entry.call));
+}
+
+async function updateDigest(context: Context, project: string, growth: Growth): Promise<void> {
+  const { session, entries, size } = growth;
+  const mayPostpone = context.isHook && !endsSession(entries) && !entries.some(revisesPast) &&
+    undigestedBytes(context.env, project, session, size) <= MAX_POSTPONED_BYTES;
+  if (mayPostpone) return;
+  // If this fails, the brief updates the digest. The lock prevents a concurrent purge.
+  await withSessionLock(context, session, () => digestOf(context, project, session))
+    .catch(() => {});
+}
+
+async function updateLessons(context: Context, project: string, growth: Growth): Promise<void> {
+  const { env, config, isHook } = context;
+  const isEnd = endsSession(growth.entries);
+  const isDue = mayHaveCommand(growth.entries) ||
+    (isEnd && lessonsCache(env, project).previous()?.postponed);
+  if (!isDue) return;
+  // With the file removed, the prefilter's word lists contain nothing from lessons, and the bridge
+  // notices when the setting changes.
+  if (!config.lessons) return removeLessonsFile(env, project);
+  // An import stores many sessions, and rebuilds the lessons once at the end.
+  if (!isHook) return invalidateLessons(env, project);
+  const limitedContext = withTimeLimit(context, LEARNING_TIMEOUT_MS);
+  try {
+    if (!isEnd && await postponeLearning(limitedContext, project, growth)) return;
+    await (await import("./refresh.ts")).learnFrom(limitedContext, project, growth.session);
+  } catch {
+    invalidateLessons(env, project);
   }
-  const commands = calls.flatMap(({ command }) => command || []);
-  if (commands.length === 0) return false;
-  if (entries.some(({ type }) => type === "error")) return true;
-  const { readCommandLine } = await import("../text/commands/outcome.ts");
-  if (commands.some((command) => readCommandLine(command).jobs.length > 0)) return true;
-  return !!lessonsCache(env, project).previous()?.lessons.some((lesson) =>
-    lesson.kind === "rejection" && commands.some((command) => command.includes(lesson.word))
-  );
 }
 
 export async function storeAndLearn(
@@ -42,24 +61,12 @@ export async function storeAndLearn(
   project: Identity,
   batch: EntryBatch,
 ): Promise<StoreResult> {
+  const session = sessionName(batch.start.host, batch.start.session);
+  const sizeBefore = statOf(sessionPath(context.env, project.id, session))?.size ?? 0;
   const stored = await storeBatch(context, project, batch);
   if (stored.added === 0) return stored;
-  const name = sessionName(batch.start.host, batch.start.session);
-  // Update the digest now to save the next brief the work. If this fails, the brief updates it. The
-  // lock prevents a concurrent purge.
-  await withSessionLock(context, name, () => digestOf(context, project.id, name)).catch(() => {});
-  if (!await mayAffectLessons(context, project.id, batch)) return stored;
-  const discardLessons = (): void => invalidateLessons(context.env, project.id);
-  // With the file removed, the prefilter's word lists contain nothing from lessons, and the bridge
-  // notices when the setting changes.
-  if (!context.config.lessons) removeLessonsFile(context.env, project.id);
-  // An import stores many sessions, and rebuilds the lessons once at the end.
-  else if (!context.isHook) discardLessons();
-  else {
-    const { learnFrom } = await import("./refresh.ts");
-    await learnFrom(withTimeLimit(context, LEARNING_TIMEOUT_MS), project.id, name).catch(
-      discardLessons,
-    );
-  }
+  const growth = { session, entries: batch.entries, sizeBefore, size: stored.size };
+  await updateDigest(context, project.id, growth);
+  await updateLessons(context, project.id, growth);
   return stored;
 }

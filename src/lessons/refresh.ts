@@ -21,14 +21,14 @@ import {
 } from "./evidence.ts";
 import { withoutBranches } from "./branch_evidence.ts";
 import { buildCommandHistory, type CommandHistory, type NamedEvidence } from "./command_history.ts";
-import { failingPrograms, type Lesson, lessonsCache, type LessonsFile } from "./lesson.ts";
+import { type Lesson, lessonsCache, type LessonsFile } from "./lesson.ts";
 import {
   emptyUsageEvidence,
   foldUsage,
   repeatedRejections,
   type UsageEvidence,
 } from "./rejections.ts";
-import { agreedRepairs, errorCuesOf } from "./repairs.ts";
+import { agreedRepairs, summariseFixes } from "./repairs.ts";
 import { workingCommands } from "./working_commands.ts";
 
 /**
@@ -130,53 +130,54 @@ function evidenceCacheOf({ env }: Context, project: string): DerivedCache<Eviden
   return derivedCache(statePath(env, "evidence", project), { inPlace: true });
 }
 
+const dismissedIdsOf = ({ env }: Context, project: string): string[] =>
+  readChoices(env, project).silenced ?? [];
+
 /** Derives the lessons that the user has not dismissed. */
 function deriveLessons(
-  { env }: Context,
-  project: string,
   history: CommandHistory,
   sessions: FoldedSessions,
+  dismissedIds: string[],
 ): Lesson[] {
-  const { silenced = [] } = readChoices(env, project);
   const repairs = agreedRepairs(history);
   const rejections = repeatedRejections(
     Object.entries(sessions).map(([name, { usage }]) => [name, usage]),
     repairs,
   );
   return [...repairs, ...rejections, ...workingCommands(history)]
-    .filter(({ id }) => !silenced.includes(id));
+    .filter(({ id }) => !dismissedIds.includes(id));
 }
 
 const hasNewWords = (now: string[], before: string[]): boolean =>
   now.some((word) => !before.includes(word));
 
 /**
- * Updates the evidence of the latest sessions, or only of `changedSession` if the others are known
+ * Updates the evidence of the latest sessions, or only of `changedSessions` if the others are known
  * to be up to date.
  */
 function foldSessions(
   context: Context,
   project: string,
   cachedSessions: FoldedSessions,
-  changedSession: string | undefined,
+  changedSessions: string[] | undefined,
 ): { sessions: FoldedSessions; isComplete: boolean } {
-  const names = changedSession ? [changedSession] : latestSessionNames(context, project);
+  const names = changedSessions ?? latestSessionNames(context, project);
   const isComplete = names.every((name) => foldNewEntries(context, project, name, cachedSessions));
   const retained = Object.entries(cachedSessions).filter(([name]) =>
-    changedSession || names.includes(name)
+    changedSessions || names.includes(name)
   )
     .sort(([, a], [, b]) => b.state.at - a.state.at).slice(0, MAX_SESSIONS)
     .map(([name, folded], rank) => {
       const isResumable = rank < RESUMABLE_SESSIONS || !folded.position.stamp ||
-        name === changedSession;
+        changedSessions?.includes(name);
       return [name, isResumable ? folded : compacted(folded)];
     });
   return { sessions: Object.fromEntries(retained), isComplete };
 }
 
 /**
- * Rebuilds and caches the lessons. `changedSession` names the only session that has changed, if the
- * caller knows it.
+ * Rebuilds and caches the lessons. `changedSession` names the only session that has changed, apart
+ * from a postponed session, if the caller knows that.
  */
 function rebuildLessons(context: Context, project: string, changedSession?: string): LessonsFile {
   const { env } = context;
@@ -189,26 +190,35 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
     context,
     project,
     evidence?.sessions ?? {},
-    areOthersCurrent ? changedSession : undefined,
+    areOthersCurrent && changedSession
+      ? [changedSession, before?.postponed?.session ?? changedSession]
+      : undefined,
   );
   const history = buildCommandHistory(
     evidenceByRecency(sessions, env.now()),
     new Map(evidence?.harmVerdicts),
   );
-  const lessons = deriveLessons(context, project, history, sessions);
-  const errorCues = errorCuesOf(lessons.filter((lesson) => lesson.kind === "repair"), history);
+  const dismissedIds = dismissedIdsOf(context, project);
+  const lessons = deriveLessons(history, sessions, dismissedIds);
   evidenceCache.write({ sessions, harmVerdicts: [...history.harmVerdicts] });
-  const file = cache.write({ lessons, errorCues, partial: !isComplete || undefined }, stamp);
+  const file = cache.write(
+    { lessons, ...summariseFixes(history, dismissedIds), partial: !isComplete || undefined },
+    stamp,
+  );
   const addsPrefilterWords =
-    hasNewWords(failingPrograms(lessons), failingPrograms(before?.lessons ?? [])) ||
-    hasNewWords(errorCues, before?.errorCues ?? []);
+    hasNewWords(file.repairCues.programs, before?.repairCues.programs ?? []) ||
+    hasNewWords(file.repairCues.phrases, before?.repairCues.phrases ?? []);
   if (!isComplete || addsPrefilterWords) invalidatePrefilter(env);
   return file;
 }
 
-/** Rebuilds a project's lessons from its current sessions. */
-export function refreshLessons(context: Context, project: string): Promise<LessonsFile> {
-  const work = (): LessonsFile => rebuildLessons(context, project);
+/** Rebuilds a project's lessons from its current sessions. See `rebuildLessons`. */
+export function refreshLessons(
+  context: Context,
+  project: string,
+  changedSession?: string,
+): Promise<LessonsFile> {
+  const work = (): LessonsFile => rebuildLessons(context, project, changedSession);
   // In a read-only home the lock cannot be taken, and there are no writes for it to protect.
   return withNamedLock(context, `${project}.lessons`, work).catch(work);
 }
@@ -222,10 +232,9 @@ export function lessonsWithout(context: Context, project: string, branches: Set<
     foldSessions(context, project, {}, undefined);
   const evidence = withoutBranches(evidenceByRecency(sessions, context.env.now()), branches);
   return deriveLessons(
-    context,
-    project,
     buildCommandHistory(evidence, new Map(harmVerdicts)),
     sessions,
+    dismissedIdsOf(context, project),
   );
 }
 

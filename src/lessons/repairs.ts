@@ -9,7 +9,7 @@ import type { BranchVisit, SeenError } from "./evidence.ts";
 import { formsOf } from "./command_forms.ts";
 import type { Fix, Resolution } from "./fixes.ts";
 import type { CommandHistory } from "./command_history.ts";
-import type { Repair } from "./lesson.ts";
+import type { LessonsFile, Repair } from "./lesson.ts";
 import { hasStoppedWorking } from "./working_commands.ts";
 
 /** How many sessions must have used the same fix. */
@@ -179,10 +179,31 @@ export function agreedRepairs(history: CommandHistory): Repair[] {
   });
 }
 
-export function errorCuesOf(repairs: Repair[], { sessions }: CommandHistory): string[] {
-  const signatures = new Set(repairs.flatMap(({ errors }) => errors));
+/**
+ * Summarises the fixes in the history, for hooks that only ask whether a repair is possible. The
+ * cues cover every fix that enough sessions agree on, even a fix that is obsolete or outvoted now,
+ * because later commands can make that fix a repair again. `dismissedIds` are left out of the cues.
+ */
+export function summariseFixes(
+  { sessions }: CommandHistory,
+  dismissedIds: string[],
+): Pick<LessonsFile, "repairCues" | "fixedErrors" | "awaitingFix"> {
   const seenErrors = sessions.flatMap(([, { errors }]) => errors);
-  return [
-    ...new Set(seenErrors.filter(({ error }) => signatures.has(error)).map(({ cue }) => cue)),
-  ];
+  const fixed = seenErrors.filter(({ fix }) => fix);
+  const agreed = groupsBy(fixed, ({ error, fix }) => JSON.stringify([error, fix]))
+    .filter((group) => group.length >= MIN_AGREEING_SESSIONS).flat()
+    .filter(({ fix }) => fix && !dismissedIds.includes(idOf(fix)));
+  const agreedErrors = new Set(agreed.map(({ error }) => error));
+  const fixedErrors = new Set(fixed.map(({ error }) => error));
+  const phrases = seenErrors.filter(({ error }) => agreedErrors.has(error)).map(({ cue }) => cue);
+  return {
+    repairCues: {
+      programs: [...new Set(agreed.flatMap(({ programs }) => programs))],
+      phrases: [...new Set(phrases)],
+    },
+    fixedErrors: [...fixedErrors],
+    awaitingFix: sessions
+      .filter(([, { errors }]) => errors.some(({ error, fix }) => !fix && fixedErrors.has(error)))
+      .map(([name]) => name),
+  };
 }

@@ -4,8 +4,7 @@
  */
 import { dirname } from "pathe";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
-import { failingPrograms } from "../../lessons/lesson.ts";
-import { lessonsOf } from "../../lessons/cached_lessons.ts";
+import { repairCuesOf } from "../../lessons/cached_lessons.ts";
 import { exists } from "../../system/files.ts";
 import { randomId } from "../../system/hash.ts";
 import { containsCue, mayContainErrorCue } from "../../text/commands/cue.ts";
@@ -46,9 +45,9 @@ async function mayHaveRepair(
   { context, project, input }: HookRun,
   command: string,
 ): Promise<boolean> {
-  const { lessons, errorCues } = await lessonsOf(context, project.id);
-  return failingPrograms(lessons).some((program) => containsCue(command, program)) &&
-    errorCues.some((cue) => mayContainErrorCue(input.tool?.result.output ?? "", cue));
+  const { programs, phrases } = await repairCuesOf(context, project.id);
+  return programs.some((program) => containsCue(command, program)) &&
+    phrases.some((cue) => mayContainErrorCue(input.tool?.result.output ?? "", cue));
 }
 
 /**

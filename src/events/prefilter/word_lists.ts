@@ -20,8 +20,7 @@
 import { type Context, withNamedLock } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
-import { failingPrograms } from "../../lessons/lesson.ts";
-import { lessonsOf } from "../../lessons/cached_lessons.ts";
+import { repairCuesOf } from "../../lessons/cached_lessons.ts";
 import { renamedGlobs } from "../../projects/glob_locator.ts";
 import { projectIds } from "../../projects/projects.ts";
 import { isPast } from "../../system/deadline.ts";
@@ -73,11 +72,11 @@ const renamedPathWords: WordSource = ({ env }, owner) =>
 /** The words for the failing programs, and the errors, for which lessons have a repair. */
 const repairWords: WordSource = async (context, owner) => {
   if (owner === GLOBAL) return {};
-  // If time runs out here, `lessonsOf` invalidates the prefilter itself.
-  const { lessons, errorCues } = await lessonsOf(context, owner);
+  // If time runs out here, `repairCuesOf` invalidates the prefilter itself.
+  const { programs, phrases } = await repairCuesOf(context, owner);
   return {
-    "post-tool": failingPrograms(lessons).map(cueOf).flatMap(wordsOfCommand),
-    "post-tool-too": errorCues.flatMap(wordsOfError),
+    "post-tool": programs.map(cueOf).flatMap(wordsOfCommand),
+    "post-tool-too": phrases.flatMap(wordsOfError),
   };
 };
 

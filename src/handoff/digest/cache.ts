@@ -1,12 +1,13 @@
 /**
- * Caches each session's digest. The cache is updated during capture, so that a brief only has to
- * read it.
+ * Caches each session's digest. Capture keeps the cache close to up to date, so that a brief has
+ * little or nothing to fold.
  */
-import { derivedCache } from "../../home/cache/derived.ts";
+import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
 import { type Fold, type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
+import type { Environment } from "../../system/environment.ts";
 import { readSlice } from "../../system/files.ts";
 import {
   type Entry,
@@ -26,6 +27,24 @@ interface CachedDigest {
   position: FoldPosition;
   digest: Digest;
 }
+
+function digestCache(env: Environment, project: string, name: string): DerivedCache<CachedDigest> {
+  return derivedCache(statePath(env, "digest", project, name), { inPlace: true });
+}
+
+/** Returns how much of a session's file, which has `size` bytes, the next `digestOf` must fold. */
+export function undigestedBytes(
+  env: Environment,
+  project: string,
+  name: string,
+  size: number,
+): number {
+  const offset = digestCache(env, project, name).previous()?.position.offset ?? 0;
+  return offset > size ? size : size - offset;
+}
+
+/** A late entry or an undo changes earlier history, so the whole session is folded again. */
+export const revisesPast = ({ late, type }: Entry): boolean => !!late || type === "undo";
 
 async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
   // Loaded on demand, because a brief usually finds every digest up to date.
@@ -61,9 +80,7 @@ export async function digestOf(
 ): Promise<Digest | undefined> {
   if (!/^[\w-]+$/.test(name)) return undefined;
   const path = sessionPath(env, project, name);
-  const cache = derivedCache<CachedDigest>(statePath(env, "digest", project, name), {
-    inPlace: true,
-  });
+  const cache = digestCache(env, project, name);
   const cached = cache.previous();
   const fold = openFold(path, cached?.position);
   if (fold.size === undefined) return undefined;
@@ -72,14 +89,13 @@ export async function digestOf(
   let isComplete = false;
   do {
     const entries = nextEntries(fold, BATCH_ENTRIES);
-    // A late entry or an undo changes earlier history, so the whole session is folded again.
-    const revisesPast = entries.some(({ late, type }) => late || type === "undo");
-    if (revisesPast) {
+    const startsOver = entries.some(revisesPast);
+    if (startsOver) {
       nextEntries(fold, Infinity);
       const all = inOrder(parseEntries(readSlice(path, 0, fold.position().offset)));
       digest = await foldAll(emptyDigest(), withoutUndone(all));
     } else await foldAll(digest, entries);
-    isComplete = revisesPast || entries.length < BATCH_ENTRIES;
+    isComplete = startsOver || entries.length < BATCH_ENTRIES;
   } while (!isComplete && !isPast(deadline));
   const { position } = cache.write({ position: fold.position(), digest });
   if (isComplete) return digest;

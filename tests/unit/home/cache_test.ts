@@ -106,7 +106,7 @@ const READERS = {
     /next/,
   ],
   "evidence and lessons": [
-    async ({ context, project }) => (await lessonsOf(context, project)).lessons[0].text,
+    async ({ context, project }) => (await lessonsOf(context, project))[0].text,
     /pnpm test/,
     /yarn test/,
   ],
@@ -181,7 +181,7 @@ scenario("a new session leaves the other sessions' rows and the lessons cached",
   }
   await memory.fire("stop", claudeSession(world, "two", memory.cwd).user("Feed the heron").payload);
   assert.equal((await recentSessions(context, project))[1].branch, "kept");
-  assert.match((await lessonsOf(context, project)).lessons[0].text, /kept test/);
+  assert.match((await lessonsOf(context, project))[0].text, /kept test/);
 });
 
 scenario("the list of recent sessions is rebuilt as capture left it", async (world) => {
@@ -245,7 +245,7 @@ scenario("an old session that is resumed still counts for a repair", async (worl
     await memory.fire("stop", session.tool("Bash", { command: "pnpm test" }).payload);
   }
   assert.equal(
-    (await lessonsOf(context, project)).lessons[0].text,
+    (await lessonsOf(context, project))[0].text,
     "use `pnpm test`, not `npm test`",
   );
 });
