@@ -8,11 +8,11 @@ import { findHookHost } from "../hosts/hooks.ts";
 import { loadTranscripts, locateTranscript } from "../hosts/transcripts.ts";
 import { isPast } from "../system/deadline.ts";
 import { attempt, codeOf, describeError } from "../system/errors.ts";
-import { exists } from "../system/files.ts";
+import { exists, statOf } from "../system/files.ts";
 import { DAY, HOUR, MINUTE } from "../system/time.ts";
 import { isIgnored } from "./consent.ts";
 import { listQueued, type QueuedSession, removeQueued, writeQueued } from "./queue.ts";
-import type { CaptureProgress } from "./transcript.ts";
+import { type CaptureProgress, finishedCursor, nothingNew } from "./unchanged.ts";
 
 /** The reason given to the user when capture runs out of time before the end of a transcript. */
 export const BACKLOG_REASON = "a transcript is longer than one hook can read";
@@ -47,6 +47,8 @@ export async function captureQueued(
   }
   const transcript = findExistingTranscript(context, queued);
   if (!transcript) return undefined;
+  const finished = finishedCursor(context, queued, transcript);
+  if (finished) return nothingNew(finished);
   const source = await loadTranscripts(queued.host);
   const { captureTranscript } = await import("./transcript.ts");
   return source && await captureTranscript(context, source, queued, transcript);
@@ -62,13 +64,19 @@ export function setWaitingReason(
   queued.waiting = waiting;
 }
 
+/** Whether the host has created the session's transcript, and has not written to it yet. */
+function isStillEmpty({ transcript, held }: QueuedSession): boolean {
+  const info = transcript && !held ? statOf(transcript) : undefined;
+  return !!info?.isFile && info.size === 0;
+}
+
 /** Captures a queued session, and dequeues it if no more is expected. Errors go to the journal. */
 async function catchUpSession(context: Context, queued: QueuedSession): Promise<void> {
   const { env } = context;
   const { host, session, project, at, ended, held } = queued;
   const journalEntry = { at: env.now(), host, event: "catch-up", session, project: project.id };
   try {
-    const progress = await captureQueued(context, queued);
+    const progress = isStillEmpty(queued) ? undefined : await captureQueued(context, queued);
     if (progress?.added) writeJournal(env, { ...journalEntry, captured: progress.added });
     setWaitingReason(context, queued, progress?.done === false ? BACKLOG_REASON : undefined);
     // A host may write its last lines after the last hook, and a crashed host fires no last hook.

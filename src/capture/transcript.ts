@@ -16,20 +16,25 @@ import { Failure } from "../system/errors.ts";
 import { overwriteState, stampOf, statOf } from "../system/files.ts";
 import { checksum } from "../system/hash.ts";
 import { withTemporaryLock } from "../system/lock.ts";
-import { type EntryOf, sessionPath } from "../vault/sessions/session.ts";
+import type { EntryOf } from "../vault/sessions/session.ts";
 import type { EntryBatch, StoreResult } from "./dedupe/store_entries.ts";
 import { isCaptureAllowedIn } from "./consent.ts";
-import {
-  type Cursor,
-  cursorPath,
-  readCursor,
-  READER_VERSION,
-  transcriptFingerprint,
-} from "./cursor.ts";
+import { type Cursor, readCursor, READER_VERSION, transcriptFingerprint } from "./cursor.ts";
 import { toEntries } from "./entries.ts";
 import { readBatch, requireRecognised } from "./reading.ts";
 import { fileTimeRange, lineTimeEstimator } from "./size_marks.ts";
+import {
+  type CaptureProgress,
+  cursorFileOf,
+  finishedCursor,
+  isAheadOfVault,
+  mayStore,
+  nothingNew,
+  progressFromCursor,
+} from "./unchanged.ts";
 import { appendToSessionOperation } from "../operations/hook_operations.ts";
+
+export type { CaptureProgress };
 
 /** Identifies the session to capture, and the project to store it in. */
 export interface SessionRef extends SessionFacts {
@@ -43,22 +48,6 @@ export interface SessionRef extends SessionFacts {
   transcript?: string;
   /** Folders of the session that no longer exist, and that belonged to an ignored repository. */
   ignoredFolders?: string[];
-}
-
-/**
- * The result of a capture. `added` and `prompts` count what was new, and `compactions` is the
- * transcript's total.
- */
-export interface CaptureProgress {
-  added: number;
-  prompts: number;
-  compactions: number;
-  /** False when time ran out first. */
-  done: boolean;
-  /** Set when the last prompt, or its text, was left out. */
-  isWithholding?: boolean;
-  /** The turns of the last batch that was read. They are not redacted. */
-  turns?: Turn[];
 }
 
 /**
@@ -104,9 +93,6 @@ export async function storeEntries(
   };
 }
 
-const mayStore = (context: Context, { project }: SessionRef): boolean =>
-  isCaptureAllowedIn(context, project.checkout?.top);
-
 /** Converts and stores turns, and updates `position` for the next batch. */
 async function storeTurns(
   context: Context,
@@ -135,21 +121,6 @@ async function storeTurns(
   const stored = await storeEntries(context, { ...sessionRef, ...facts }, offered);
   Object.assign(position, { size: stored.size, repeating: stored.repeating });
   return stored;
-}
-
-/**
- * Whether the session's file is smaller than the cursor recorded, as after a restore or a clean-up
- * of the vault.
- */
-function isAheadOfVault(context: Context, { project, size }: Cursor, name: string): boolean {
-  return memoryOf(context).hasLocalVault &&
-    (statOf(sessionPath(context.env, project.id, name))?.size ?? 0) < (size ?? 0);
-}
-
-function progressFromCursor(
-  { compactions, thread }: Cursor,
-): Pick<CaptureProgress, "compactions" | "isWithholding"> {
-  return { compactions, isWithholding: !!thread.withheld?.exchange };
 }
 
 /**
@@ -215,26 +186,15 @@ export async function captureTranscript(
   // Reading a pipe or a device could hang.
   if (!info.isFile) throw new Failure("REFUSED", `The transcript "${path}" is not a regular file`);
   const name = sessionName(sessionRef.host, sessionRef.session);
-  // While nothing may be stored, a hook still counts compactions. It uses a separate cursor for
-  // that, because the real cursor must not skip turns from the time when capture was on.
-  const cursorFile = cursorPath(
-    env,
-    name,
-    mayStore(context, sessionRef) ? path : `${path} unstored`,
-  );
-  const cursorBeforeLock = readCursor(cursorFile);
+  const cursorFile = cursorFileOf(context, sessionRef, path);
   const needsBackfill = (cursor: Cursor): boolean => backfills && cursor.reader !== READER_VERSION;
   // An import also restarts a session whose turns were all left out, to check them against the
   // settings again.
   const mustRestart = (cursor: Cursor): boolean =>
     isAheadOfVault(context, cursor, name) ||
     (backfills && !cursor.size && !!cursor.thread.withheld);
-  if (
-    cursorBeforeLock?.stamp === stampOf(info) && !mustRestart(cursorBeforeLock) &&
-    !needsBackfill(cursorBeforeLock)
-  ) {
-    return { added: 0, prompts: 0, done: true, ...progressFromCursor(cursorBeforeLock) };
-  }
+  const finished = finishedCursor(context, sessionRef, path);
+  if (finished && !mustRestart(finished) && !needsBackfill(finished)) return nothingNew(finished);
   const lockDeadline = deadlineIn(context.isHook ? HOOK_LOCK_TIMEOUT_MS : 60_000, context.deadline);
   return await withTemporaryLock(statePath(env, "cursorLock", name), lockDeadline, async () => {
     const savedCursor = readCursor(cursorFile);
