@@ -30,7 +30,7 @@ exec 3<&0
 # src/events/prefilter/word_lists.ts. A check that fails, or is unsure, starts the executable.
 word_lists=$CARRYOVER_HOME/state/cache/_triggers
 bridge=$0 event=${1:-} host=${3:-}
-unset payload reply CARRYOVER_STALE_TRIGGERS
+unset payload reply text unquoted CARRYOVER_STALE_TRIGGERS
 
 # Succeeds if this hook may be prefiltered. Some hosts need every post-tool hook, for capture or to
 # deliver the brief. Some of those run another host's hooks, and are recognised only by an
@@ -71,12 +71,15 @@ word_lists_are_current() {
   [ -e "$word_lists/$event.txt" ]
 }
 
-# Fails if a trap was edited in place since the word lists were written. A `stop` trap must not be
-# missed, but this checks every trap file, so it only runs before a call that may be a shell
-# command.
+# A `stop` trap must not be missed, but `trap_files_are_unchanged` checks every trap file, so it
+# only runs before a call that may be a shell command.
+needs_trap_file_check() {
+  [ "$event" = pre-tool ] || return
+  case $payload in *[Cc]ommand* | *cmd*) ;; *) [ -z "$paths" ] ;; esac
+}
+
+# Fails if a trap was edited in place since the word lists were written.
 trap_files_are_unchanged() {
-  [ "$event" = pre-tool ] || return 0
-  case $payload in *[Cc]ommand* | *cmd*) ;; *) [ -z "$paths" ] || return 0 ;; esac
   set +f
   for owner in "$CARRYOVER_HOME/vault/global" "$CARRYOVER_HOME/vault/projects"/*; do
     case ${owner##*/} in *[!a-z0-9-]*) continue ;; esac
@@ -167,13 +170,16 @@ resolve_paths() {
   done
 }
 
-# Succeeds if the payload and the resolved paths contain no word from the list file $1. The payload
-# is also searched without quotes and backslashes, which a shell removes from a command.
-# shellcheck disable=SC2086 # Splitting removes those characters.
+# Succeeds if neither `text` nor `unquoted` contains a word from the list named $1. Starting grep
+# takes longer than searching a short text, so the list's quick test goes first. That file has only
+# `case` statements, and sets `lacks_words` when it is sure: see prefilter/shell_patterns.ts.
+# shellcheck disable=SC1090,SC3013 # The executable writes the quick test. Every sh has -nt.
 lacks_words_of() {
-  [ -s "$1" ] || return 0
-  IFS=\"\'\\
-  printf %s "$resolved$payload" $payload | LC_ALL=C grep -q -F -f "$1"
+  list=$word_lists/$1 lacks_words=''
+  [ -s "$list.txt" ] || return 0
+  [ "$word_lists/valid" -nt "$list.sh" ] || command . "$list.sh"
+  [ -z "$lacks_words" ] || return 0
+  printf %s "$text$unquoted" | LC_ALL=C grep -q -F -f "$list.txt"
   [ $? = 1 ]
 }
 
@@ -181,7 +187,25 @@ lacks_words_of() {
 # together with its known error. Succeeds if the payload has no word from that list.
 lacks_second_word() {
   second_list=$word_lists/$event-too.txt
-  [ -s "$second_list" ] && lacks_words_of "$second_list" && [ -e "$second_list" ]
+  [ -s "$second_list" ] && lacks_words_of "$event-too" && [ -e "$second_list" ]
+}
+
+# Succeeds if the payload and the resolved paths lack the words that a reminder needs. The payload
+# is also searched without quotes and backslashes, which a shell removes from a command.
+# shellcheck disable=SC2086 # Splitting removes those characters.
+lacks_needed_words() {
+  IFS=\"\'\\
+  set -- $payload
+  IFS=''
+  text=$resolved$payload unquoted="$resolved$*"
+  lacks_words_of "$event" || lacks_second_word
+}
+
+# Records the skipped call for `carryover doctor`, because it leaves no entry in the journal. Fails
+# if the word lists have been deleted in the meantime.
+record_skipped_call() {
+  umask 077
+  [ -e "$word_lists/$event.txt" ] && true >"$CARRYOVER_HOME/state/journal/$host.gated"
 }
 
 # Succeeds if the payload can get no reminder.
@@ -197,11 +221,19 @@ payload_is_irrelevant() {
   else
     [ -f "$transcript" ] || return
   fi
-  lacks_words_of "$word_lists/$event.txt" || lacks_second_word || return
-  trap_files_are_unchanged || ! export CARRYOVER_STALE_TRIGGERS=1 || return
-  # Record the skipped call for `carryover doctor`, because it leaves no entry in the journal.
-  umask 077
-  [ -e "$word_lists/$event.txt" ] && true >"$CARRYOVER_HOME/state/journal/$host.gated"
+  lacks_needed_words || return
+  ! needs_trap_file_check || trap_files_are_unchanged || ! export CARRYOVER_STALE_TRIGGERS=1 ||
+    return
+  record_skipped_call
+}
+
+# Succeeds if no trap names a file or a command, so that no payload can get a reminder before a
+# tool. This waits for no input, and so needs no timer. The list is tested again at the end, in case
+# it was being rebuilt.
+no_call_is_relevant() {
+  [ "$event" = pre-tool ] && [ ! -s "$word_lists/$event.txt" ] && [ ! -t 0 ] &&
+    word_lists_are_current && trap_files_are_unchanged && record_skipped_call &&
+    [ ! -s "$word_lists/$event.txt" ]
 }
 
 # Succeeds if the executable is not needed. Any input that was read is left in `payload`.
@@ -261,7 +293,13 @@ carryover-exit 0') printf '%s' "${reply%?carryover-exit 0}" ;;
   esac
 }
 
-if has_prefilter; then
+if ! has_prefilter; then
+  get_reply "$@"
+  print_reply
+elif no_call_is_relevant; then
+  # A host reports an error if nothing reads the payload.
+  cat <&3 >/dev/null &
+else
   # Each extra process adds a tenth to the time of a skipped call, so the prefilter uses a simpler
   # timer.
   sleep 1.3 >/dev/null 3<&- &
@@ -274,8 +312,5 @@ if has_prefilter; then
   ) &
   prefilter_job=$!
   if wait "$prefilter_timer"; then kill "$prefilter_job"; else wait "$prefilter_job"; fi
-else
-  get_reply "$@"
-  print_reply
 fi
 exit 0

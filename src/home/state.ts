@@ -233,6 +233,10 @@ const TABLE = {
     "_triggers/<list>.txt",
     "A prefilter word list, which the bridge searches for in tool calls",
   ),
+  prefilterQuickTest: cache(
+    "_triggers/<list>.sh",
+    "The same list as shell patterns, with which the bridge searches a short tool call",
+  ),
   prefilterValid: cache(
     "_triggers/valid",
     "A marker that the word lists are valid, whose mtime is when they were built",

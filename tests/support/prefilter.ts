@@ -244,6 +244,86 @@ export function hintGateProperty(name, shell, runs) {
   }
 }
 
+/** The two ways in which the bridge saves processes: a list's quick test, and an empty list. */
+export function gateShortcuts(name, shell) {
+  posixScenario(`the prefilter under ${name} needs grep only for a long call`, async (world) => {
+    const { memory, setTrap, refresh, starts } = await gated(world, shell);
+    const [ran, injected] = [`${world.root}/grep-ran`, `${world.root}/injected`];
+    write(`${world.root}/tools/grep`, `#!/bin/sh\n: >${ran}\nPATH=/usr/bin:/bin exec grep "$@"\n`, {
+      mode: 0o755,
+    });
+    const env = { PATH: `${world.root}/tools` };
+    const outcomeOf = async (path, size = 0) => {
+      removeFile(ran);
+      const started = await starts(edit(memory.cwd, path, { new_string: "x".repeat(size) }), {
+        env,
+      });
+      return { started, usedGrep: exists(ran) };
+    };
+    const hostile = [
+      `a/b';touch ${injected};'`,
+      "a/b/`touch " + injected + "`",
+      `a/b/$x;touch ${injected}`,
+    ];
+    const many = Array.from({ length: 20 }, (_, index) => `lib/part${index}/**`);
+    setTrap({ paths: ["src/**", ...hostile, ...many] });
+    await refresh();
+    // BusyBox may run its own grep, whatever is on the PATH.
+    const { usedGrep } = await outcomeOf("src/a.ts");
+    assert.ok(usedGrep || name === "busybox");
+    assert.deepEqual(await outcomeOf("docs/a.md"), { started: false, usedGrep: false });
+    assert.deepEqual(await outcomeOf("docs/a.md", 40_000), { started: false, usedGrep });
+    for (const path of ["src/a.ts", ...hostile]) assert.ok((await outcomeOf(path)).started, path);
+    assert.ok(!exists(injected));
+
+    const quickTest = `${world.store}/state/cache/_triggers/pre-tool.sh`;
+    const faults = {
+      "cut short": () => write(quickTest, read(quickTest).slice(0, 70)),
+      "empty": () => write(quickTest, ""),
+      "from earlier lists": () => backdate(write(quickTest, "lacks_words=1\n")),
+      "missing": () => removeFile(quickTest),
+    };
+    for (const [fault, cause] of Object.entries(faults)) {
+      cause();
+      const started = [
+        (await outcomeOf("src/a.ts")).started,
+        (await outcomeOf("docs/a.md")).started,
+      ];
+      assert.deepEqual(started, [true, false], fault);
+    }
+  });
+
+  posixScenario(
+    `the prefilter under ${name} takes any call while no trap can fire`,
+    async (world) => {
+      const { memory, setTrap, refresh, starts, traps, bridge } = await gated(world, shell);
+      setTrap({});
+      await refresh();
+      const child = world.start(shell[0], [
+        ...shell.slice(1),
+        bridge,
+        "pre-tool",
+        "--host",
+        "claude",
+      ]);
+      assert.deepEqual([await new Response(child.stdout).text(), (await child.status).code], [
+        "",
+        0,
+      ]);
+      assert.ok(exists(`${world.store}/state/journal/claude.gated`));
+      // A host may write a large payload after the bridge has ended, and must not get a broken pipe.
+      const writer = child.stdin.getWriter();
+      await writer.write(new Uint8Array(1_000_000));
+      await writer.close();
+
+      const call = edit(memory.cwd, "src/a.ts");
+      assert.equal(await starts(call), false);
+      write(`${traps}/only.md`, "---\ntitle: Edited in place\npaths: [src/**]\n---\n");
+      assert.equal(await starts({ ...call, tool_input: { command: "ls" } }), true);
+    },
+  );
+}
+
 export function gateTimeLimit(name, shell) {
   posixScenario(
     `the prefilter under ${name} outlasts no silent host or hung executable`,

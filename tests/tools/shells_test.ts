@@ -1,6 +1,11 @@
 import assert from "node:assert/strict";
 import { bridgeScenarios } from "../support/bridge.ts";
-import { gateProperty, gateTimeLimit, hintGateProperty } from "../support/prefilter.ts";
+import {
+  gateProperty,
+  gateShortcuts,
+  gateTimeLimit,
+  hintGateProperty,
+} from "../support/prefilter.ts";
 import { must, pwsh, tool } from "../support/tools.ts";
 import { includes, scenario, write } from "../support/world.ts";
 
@@ -8,6 +13,7 @@ for (const [name, ...args] of [["dash"], ["bash"], ["busybox", "sh"]]) {
   bridgeScenarios(name, [tool(name), ...args]);
   gateProperty(name, [tool(name), ...args], 300);
   hintGateProperty(name, [tool(name), ...args], 40);
+  gateShortcuts(name, [tool(name), ...args]);
   gateTimeLimit(name, [tool(name), ...args]);
 }
 

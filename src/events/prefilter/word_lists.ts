@@ -4,7 +4,7 @@
  * Hosts call the bridge (`hooks/carryover-hook.sh`) before and after tool calls. Few calls concern
  * a trap or a lesson, so the bridge's prefilter avoids starting the executable for the rest. This
  * file writes lists of literal words, chosen (in `words.ts`) so that every call that could get a
- * reminder contains a listed word. The bridge searches the payload for them with `grep -F`, and
+ * reminder contains a listed word. The bridge searches the payload for them, and
  * exits silently if there is no match. For example, a trap on `db/migrations/**` adds
  * "/db/migrations/" to the pre-tool list, so an edit of `src/app.ts` is skipped. On a match, or in
  * any doubt, the executable runs and makes the exact decision. An extra word thus costs only time,
@@ -30,6 +30,7 @@ import { cueOf } from "../../text/commands/cue.ts";
 import { listRecords, recordsChangedAt } from "../../vault/records/listing.ts";
 import { isOpen } from "../../vault/records/record.ts";
 import { supersededOnBranches } from "../../vault/records/superseded.ts";
+import { quickTestFor } from "./shell_patterns.ts";
 import { COMMIT_WORDS, wordsOfCommand, wordsOfError, wordsOfGlob } from "./words.ts";
 
 /**
@@ -130,7 +131,10 @@ export function writeWordLists(context: Context): Promise<void> {
   const { env } = context;
   const validMarker = statePath(env, "prefilterValid");
   return withNamedLock(context, "triggers", async () => {
-    for (const list of LIST_NAMES) removeFile(statePath(env, "prefilterWordList", list));
+    for (const list of LIST_NAMES) {
+      removeFile(statePath(env, "prefilterWordList", list));
+      removeFile(statePath(env, "prefilterQuickTest", list));
+    }
     let collected: WordLists[] | undefined;
     // Write the marker before reading, so that a concurrent change is newer than the marker or
     // deletes it. Reading also deletes the marker when it refreshes a cache, hence the second
@@ -147,10 +151,13 @@ export function writeWordLists(context: Context): Promise<void> {
     // The bridge records each skipped call by touching a file in this folder.
     Deno.mkdirSync(statePath(env, "journal"), { recursive: true, mode: 0o700 });
     for (const list of LIST_NAMES) {
-      const words = new Set(collected.flatMap((lists) => lists[list] ?? []));
+      const words = [...new Set(collected.flatMap((lists) => lists[list] ?? []))];
+      if (words.length > 0) {
+        writeAtomic(statePath(env, "prefilterQuickTest", list), quickTestFor(words));
+      }
       writeAtomic(
         statePath(env, "prefilterWordList", list),
-        [...words].map((word) => `${word}\n`).join(""),
+        words.map((word) => `${word}\n`).join(""),
       );
     }
   });

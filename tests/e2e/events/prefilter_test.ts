@@ -7,6 +7,7 @@ import {
   edit,
   gated,
   gateProperty,
+  gateShortcuts,
   gateTimeLimit,
   hintGateProperty,
 } from "../../support/prefilter.ts";
@@ -17,6 +18,7 @@ import { READERS } from "../../support/readers.ts";
 
 gateProperty("sh", ["/bin/sh"], 60);
 hintGateProperty("sh", ["/bin/sh"], 15);
+gateShortcuts("sh", ["/bin/sh"]);
 gateTimeLimit("sh", ["/bin/sh"]);
 
 Deno.test("a glob's word is its most telling literal text", () => {
