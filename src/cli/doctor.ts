@@ -3,7 +3,7 @@ import { revokePermissions } from "../system/permissions.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
 import { addCommand, colourise, printResult, type RegisterCommands } from "./command_support.ts";
 
-const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
+const COLOURS = { ok: "green", skip: "dim", warn: "yellow", fail: "red" } as const;
 
 export const registerDoctor: RegisterCommands = (program, cli) => {
   addCommand(

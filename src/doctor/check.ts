@@ -1,7 +1,8 @@
 /** The result of one `doctor` check. */
 export interface Check {
   id: string;
-  status: "ok" | "warn" | "fail";
+  /** `skip` means that the check could not be made here. */
+  status: "ok" | "skip" | "warn" | "fail";
   message: string;
   /** The command or step that fixes the problem, as shown to the user. */
   fix?: string;
@@ -13,6 +14,10 @@ export const FIX_COMMAND = "carryover doctor --fix";
 
 export function ok(id: string, message: string): Check {
   return { id, status: "ok", message };
+}
+
+export function skip(id: string, message: string): Check {
+  return { id, status: "skip", message };
 }
 
 export function warn(id: string, message: string, fix: string, autoFix?: Check["autoFix"]): Check {

@@ -1,13 +1,17 @@
-/** Checks the running executable: its version, its location on PATH and its permissions. */
+/** Checks the running executable: its version, its location on PATH, its permissions, and git. */
 import { dirname } from "pathe";
 import type { Context } from "../home/context.ts";
 import { runningExecutable, stableExecutable } from "../install/site.ts";
 import { currentBuild } from "../system/build.ts";
+import { deadlineIn } from "../system/deadline.ts";
 import { modeOf, realPath } from "../system/files.ts";
+import { tryGit } from "../system/git.ts";
 import { findPrograms } from "../system/programs.ts";
 import { shellWord } from "../system/quoting.ts";
 import { VERSION } from "../system/version.ts";
 import { type Check, fail, ok, warn } from "./check.ts";
+
+const GIT_TIMEOUT_MS = 10_000;
 
 /** Checks that `carryover` on PATH is this executable, or a version manager's shim. */
 function checkOnPath({ env }: Context): Check {
@@ -39,7 +43,25 @@ function checkNotWorldWritable({ env }: Context): Check[] {
   ];
 }
 
-export function checkExecutable(context: Context): Check[] {
+async function checkGit({ env }: Context): Promise<Check> {
+  const id = "executable.git";
+  const result = await tryGit(env, ["--version"], {
+    cwd: "/",
+    deadline: deadlineIn(GIT_TIMEOUT_MS),
+  });
+  if (result?.ok) return ok(id, `git runs: ${result.text}`);
+  const [path] = findPrograms(env, "git");
+  const problem = path
+    ? `${path} does not run (${result?.error || "no answer"})`
+    : "git is not on PATH";
+  return warn(
+    id,
+    `${problem}, so sync, the guard and why cannot work, and a handoff lacks the state of the work tree`,
+    path ? "install git again" : "install git, and put it on PATH",
+  );
+}
+
+export async function checkExecutable(context: Context): Promise<Check[]> {
   const { env } = context;
   const isGranted = (name: "run" | "ffi" | "sys"): boolean =>
     Deno.permissions.querySync({ name }).state === "granted";
@@ -51,6 +73,7 @@ export function checkExecutable(context: Context): Check[] {
     ),
     checkOnPath(context),
     ...checkNotWorldWritable(context),
+    await checkGit(context),
     unneededPermissions.length > 0
       ? warn(
         "executable.permissions",
@@ -59,7 +82,7 @@ export function checkExecutable(context: Context): Check[] {
       )
       : ok(
         "executable.permissions",
-        "Permissions: files, environment and git; the network only to serve or reach a server",
+        "Permissions: it may not start arbitrary programs, load native code or query the system",
       ),
     ...env.variables.CARRYOVER_OFF === "1"
       ? [

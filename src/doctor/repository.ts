@@ -13,9 +13,10 @@ import { identityWarningLine, identityWarnings } from "../projects/identity_warn
 import { projectAt } from "../projects/identify.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { exists, readText } from "../system/files.ts";
+import { isOwnershipRefusal, trustCommand, tryGit } from "../system/git.ts";
 import { isRunnable } from "../system/programs.ts";
 import { asArgument, pasteableCommand, shellWord } from "../system/quoting.ts";
-import { type Check, fail, FIX_COMMAND, ok, warn } from "./check.ts";
+import { type Check, fail, FIX_COMMAND, ok, skip, warn } from "./check.ts";
 
 function guardFailure(error: unknown): Check[] {
   const message = `The guard cannot check commits here: ${describeError(error)}`;
@@ -27,12 +28,21 @@ const JJ_GUARD_CHECK = ok(
   "jj runs no pre-commit hook; carryover guard check --all finds memory files",
 );
 
+/** Says why git gave no answer about a repository's hooks. */
+async function explainUncheckedGuard({ env }: Context, top: string): Promise<Check> {
+  const result = await tryGit(env, ["rev-parse", "--show-toplevel"], { cwd: top });
+  const message = "The pre-commit guard and tracked memory files are not checked";
+  return isOwnershipRefusal(result)
+    ? warn("guard", `${message}: git refuses ${top}, which another user owns`, trustCommand(top))
+    : skip("guard", `${message}: ${result ? result.error : "git does not run"}`);
+}
+
 /** Checks that git runs an up-to-date pre-commit guard, and that no memory files are tracked. */
 async function checkGuard(context: Context, top: string): Promise<Check[]> {
   const { env } = context;
   if (!exists(`${top}/.git`) && exists(`${top}/.jj`)) return [JJ_GUARD_CHECK];
   const state = await hookState(env, top);
-  if (!state) return [];
+  if (!state) return exists(`${top}/.git`) ? [await explainUncheckedGuard(context, top)] : [];
   // Run the guard's check as a commit would, to see if it throws. A failing guard lets every commit
   // through.
   await checkFiles(context, top, false);

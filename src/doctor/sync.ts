@@ -1,8 +1,7 @@
 /** Checks the connection to the server, hybrid mode's sync state, and automatic syncing. */
 import { type Context, withTimeLimit } from "../home/context.ts";
-import { isCertificateFailure, TRUST_ADVICE } from "../sync/http/certificates.ts";
 import { hybridProjectsProblems } from "../sync/http/hybrid_projects.ts";
-import { pingServer } from "../sync/http/api_client.ts";
+import { pingServer, remedyOf } from "../sync/http/api_client.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { autoSyncProblems, readAutoSync } from "../sync/auto_sync_status.ts";
 import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
@@ -21,11 +20,8 @@ async function checkServer(context: Context): Promise<Check[]> {
     await pingServer(withTimeLimit(context, 3000)).then(
       () => ok("server", `The server at ${url} answers`),
       (error) => {
-        const reason = describeError(error);
-        const fix = isCertificateFailure(reason)
-          ? TRUST_ADVICE
-          : "carryover config set url ADDRESS";
-        return fail("server", reason, fix);
+        const remedy = remedyOf(error);
+        return fail("server", describeError(error).replace(`; ${remedy}`, ""), remedy);
       },
     ),
   ];

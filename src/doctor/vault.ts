@@ -18,15 +18,18 @@ import { count } from "../system/text.ts";
 import { DAY, formatAge } from "../system/time.ts";
 import { listRecords } from "../vault/records/listing.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
-import { type Check, fail, findingsOrOk, FIX_COMMAND, ok, warn } from "./check.ts";
+import { type Check, fail, findingsOrOk, FIX_COMMAND, ok, skip, warn } from "./check.ts";
 import { checkSharing } from "./sync.ts";
 
 function checkHomeMode({ env }: Context): Check {
   const home = env.carryoverHome;
-  const mode = (statOf(home)?.mode ?? 0o700) & 0o777;
-  if (mode === 0o700 || env.platform === "windows") {
-    return ok("vault.mode", `${home} is private to you`);
+  if (env.platform === "windows") {
+    return skip("vault.mode", `Who can read ${home} is not checked on Windows`);
   }
+  const info = statOf(home);
+  if (!info) return ok("vault.mode", `${home} does not exist yet`);
+  const mode = (info.mode ?? 0) & 0o777;
+  if (mode === 0o700) return ok("vault.mode", `${home} is private to you`);
   const problem = mode & 0o077 ? "other users can read your memory" : "nothing can be saved";
   return fail(
     "vault.mode",
@@ -58,6 +61,8 @@ async function checkRecordsAndIndexes(context: Context): Promise<Check[]> {
       indexes.push(fail("vault.index", `The index is corrupt: ${problem}`, FIX_COMMAND, rebuild));
     }
   }
+  // In remote mode the records are on the server, where this machine cannot check them.
+  if (!memoryOf(context).hasLocalVault) return [...records, ...indexes];
   return [
     ...findingsOrOk(records, "vault.records", "Every record parses"),
     ...findingsOrOk(indexes, "vault.index", "The index is intact"),
@@ -152,8 +157,9 @@ export async function checkVault(context: Context): Promise<Check[]> {
   return [
     ...basicChecks,
     ...await checkRecordsAndIndexes(context),
+    // A server that refuses calls also fills the queue and the journal, so its remedy comes first.
+    ...await checkSharing(context),
     ...checkQueue(context),
     ...checkHookErrors(context),
-    ...await checkSharing(context),
   ];
 }

@@ -49,6 +49,7 @@ onBothBuilds("each variable adds an authority, and a refusal names them", async 
     assert.equal(refusal.code, 1);
     includes(refusal.err, "certificate", ...VARIABLES);
     includes((await finding("server")).fix, ...VARIABLES);
+    excludes((await finding("server")).fix, "config set url");
 
     for (const variable of VARIABLES) {
       const env = { [variable]: `${ours}.pem` };
@@ -79,6 +80,9 @@ onBothBuilds("each variable adds an authority, and a refusal names them", async 
     });
     assert.equal(code, 1);
     includes(err, `SSL_CERT_FILE (${missing}) names no readable`, "other.pem) was read");
+    world.configure(`mode: remote\nurl: https://localhost:${proxy.addr.port}\n`);
+    const wrongName = await finding("server", { SSL_CERT_FILE: `${ours}.pem` });
+    includes(wrongName.fix, "a host name that the certificate lists");
     await proxy.shutdown();
     excludes((await world.run("status")).err, ...VARIABLES);
   } finally {

@@ -6,13 +6,31 @@ import { deadlineIn, signalAt } from "../../system/deadline.ts";
 import { describeError, Failure, type FailureCode } from "../../system/errors.ts";
 import { asFields, firstText, parseJson } from "../../system/json.ts";
 import { oneLine } from "../../text/sanitise.ts";
-import { certificateHelp, isCertificateFailure, trustingClient } from "./certificates.ts";
-import { checkProtocol, PROTOCOL } from "./protocol.ts";
+import { certificateRemedy, isCertificateFailure, trustingClient } from "./certificates.ts";
+import { checkProtocol, isProtocolMismatch, PROTOCOL } from "./protocol.ts";
 
 const REQUEST_TIMEOUT_MS = 10_000;
 
-function unreachable({ config }: Context, reason: string): Failure {
-  return new Failure("REMOTE_UNREACHABLE", `Cannot reach the server at ${config.url}: ${reason}`);
+const ADDRESS_REMEDY =
+  "check that the server is running, and that its address is right (carryover config set url ADDRESS)";
+const TOKEN_REMEDY =
+  "make a token on the server with carryover token add NAME, and set CARRYOVER_TOKEN to it here";
+
+/** Makes the error for a call that did not run. With its code, writes stay queued. */
+function callFailure(problem: string, remedy: string): Failure {
+  return Object.assign(new Failure("REMOTE_UNREACHABLE", `${problem}; ${remedy}`), { remedy });
+}
+
+function unreachable({ config }: Context, reason: string, remedy = ADDRESS_REMEDY): Failure {
+  return callFailure(`Cannot reach the server at ${config.url}: ${reason}`, remedy);
+}
+
+/** Returns what the user should do about an error of `pingServer`. */
+export function remedyOf(error: unknown): string {
+  const message = describeError(error);
+  if (isProtocolMismatch(message)) return "install the same release of carryover on both machines";
+  // The server's own refusals say what to change.
+  return firstText(asFields(error).remedy) ?? "on the server, do as its message says";
 }
 
 async function request(context: Context, route: string, body?: object): Promise<unknown> {
@@ -21,7 +39,7 @@ async function request(context: Context, route: string, body?: object): Promise<
   const token = env.variables.CARRYOVER_TOKEN?.trim();
   // Checked here because the runtime's error for an invalid header would quote the token.
   if (token && /[^!-~]/.test(token)) {
-    throw unreachable(context, "CARRYOVER_TOKEN is not plain ASCII");
+    throw callFailure("CARRYOVER_TOKEN is not plain ASCII", TOKEN_REMEDY);
   }
   let response: Response;
   let text: string;
@@ -47,12 +65,18 @@ async function request(context: Context, route: string, body?: object): Promise<
     const reason = describeError(error instanceof Error && error.cause || error);
     throw unreachable(
       context,
-      isCertificateFailure(reason) ? `${reason}; ${certificateHelp(env)}` : reason,
+      reason,
+      isCertificateFailure(reason) ? certificateRemedy(env, reason) : undefined,
     );
   } finally {
     client?.close();
   }
-  if (response.status === 401) throw unreachable(context, "it needs a valid CARRYOVER_TOKEN");
+  if (response.status === 401) {
+    const problem = token
+      ? "does not accept the token in CARRYOVER_TOKEN, which may be mistyped or revoked"
+      : "needs a token, and CARRYOVER_TOKEN is not set";
+    throw callFailure(`The server at ${config.url} ${problem}`, TOKEN_REMEDY);
+  }
   const reply = asFields(parseJson(text));
   const { code, message } = asFields(reply.error);
   const isResult = response.ok && "result" in reply;

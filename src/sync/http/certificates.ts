@@ -7,7 +7,7 @@ import { attempt } from "../../system/errors.ts";
 import { readText, statOf } from "../../system/files.ts";
 
 export const CERTIFICATE_VARIABLES = ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "DENO_CERT"];
-export const TRUST_ADVICE =
+const TRUST_ADVICE =
   "for a private certificate authority, set SSL_CERT_FILE, NODE_EXTRA_CA_CERTS or DENO_CERT to its PEM file";
 
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----/g;
@@ -49,10 +49,19 @@ export const isCertificateFailure = (message: string): boolean =>
   message.includes("invalid peer certificate");
 
 /**
- * Returns advice for a rejected certificate, and whether each variable that is set gave a usable
- * file.
+ * Returns the remedy for a certificate that was rejected for `reason`. For an unknown authority, the
+ * remedy also says whether each variable that is set gave a usable file.
  */
-export function certificateHelp(env: Environment): string {
+export function certificateRemedy(env: Environment, reason: string): string {
+  if (/NotValidForName|not valid for name/i.test(reason)) {
+    return "use a host name that the certificate lists: carryover config set url ADDRESS";
+  }
+  if (/Expired|NotValidYet|not valid yet/i.test(reason)) {
+    return "renew the server's certificate, or correct this machine's clock";
+  }
+  if (reason.includes("CaUsedAsEndEntity")) {
+    return "give the server a certificate that is not itself an authority's (CA:FALSE)";
+  }
   const states = certificateFiles(env).map(({ variable, path, found }) =>
     found.some(isUsable)
       ? `${variable} (${path}) was read`

@@ -14,7 +14,7 @@ const edit = (path, from, to) => write(path, read(path).replace(from, to));
 const diagnose = async (world, ...flags) => {
   const { code, out } = await world.run(["doctor", "--json", ...flags]);
   const findings = JSON.parse(out).checks.filter(({ status, id }) =>
-    status !== "ok" && id !== "executable.path"
+    !/ok|skip/.test(status) && id !== "executable.path"
   );
   assert.equal(code, Number(findings.some(({ status }) => status === "fail")));
   return findings;
