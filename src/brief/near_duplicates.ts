@@ -1,7 +1,4 @@
-/**
- * Drops near duplicates from a reminder. This is a separate module because most reminders have one
- * record and need not load it.
- */
+/** Drops near duplicates from a reminder. */
 import type { BranchStates } from "../handoff/branches/branch_states.ts";
 import { duplicateGrouper, recordWording } from "../vault/records/duplicates.ts";
 import type { AnnotatedRecord } from "./record_line.ts";

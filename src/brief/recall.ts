@@ -7,8 +7,8 @@ import type { Context } from "../home/context.ts";
 import { isHeld } from "../mirror/held.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
-import { findRecords, headingOf } from "../search/index/record_index.ts";
-import type { AdaptedQuery } from "../search/index/word_forms.ts";
+import { headingOf } from "../search/index/folder_index.ts";
+import { findRecords } from "../search/index/record_index.ts";
 import { queryTerms, termExtractorFor } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
 import { recordWording } from "../vault/records/duplicates.ts";
@@ -23,6 +23,7 @@ import {
 } from "../vault/records/record.ts";
 import { withCurrentPaths } from "../vault/records/stale.ts";
 import type { AnnotatedRecord, ModelText } from "./record_line.ts";
+import { relevanceScore, scoreOfTerms, type TermWeights } from "./relevance.ts";
 import { formatReminder, shownKeyOf, withoutDuplicates } from "./reminders.ts";
 import { stillInForce } from "./settled_records.ts";
 import type * as z from "zod/mini";
@@ -48,56 +49,8 @@ const CANDIDATE_COUNTS = { initial: 8, max: 80 };
 const INDEXING_TIMEOUT_MS = 250;
 /** The score of roughly two significant terms, one of them in the title. */
 const MIN_SCORE = 1.25;
-/** This many shared words of another language are unlikely to be all filler. */
-const MANY_FOREIGN_TERMS = 5;
-
-/**
- * Whether a record may share nothing but filler with a prompt in another language. No list has all
- * of a language's filler, so a few shared words in the body prove little, unless they are most of
- * the prompt. A word of the heading, an identifier or an English word is better evidence.
- */
-function mayShareOnlyFiller(
-  { terms, foreignTerms }: AdaptedQuery,
-  heading: Set<string>,
-  body: Set<string>,
-): boolean {
-  if (!foreignTerms?.size) return false;
-  const shared = terms.filter((term) => heading.has(term) || body.has(term));
-  // Character pairs overlap, so a pair counts as half a word.
-  const wordCount = shared.reduce((count, term) => count + (term.length > 2 ? 1 : 0.5), 0);
-  return wordCount < MANY_FOREIGN_TERMS && shared.length <= terms.length / 2 &&
-    shared.every((term) => foreignTerms.has(term) && !heading.has(term));
-}
-
-/**
- * Scores how strongly a record is about the prompt. `weights` has the weight of each of the
- * prompt's terms.
- */
-function relevanceScore(
-  record: MemoryRecord,
-  weights: Map<string, number>,
-  query: AdaptedQuery,
-): number {
-  const termsOf = termExtractorFor([...weights.keys()], query.forms);
-  const heading = new Set(termsOf(headingOf(record)));
-  const words = termsOf(record.body);
-  const body = new Set(words);
-  if (mayShareOnlyFiller(query, heading, body)) return 0;
-  // A long body is likely to contain any given word by chance, so a match in it counts for less.
-  const bodyMatchWeight = 0.6 * Math.min(1, Math.sqrt(80 / Math.max(1, words.length)));
-  let matchedWeight = 0;
-  let totalWeight = 0;
-  for (const [term, weight] of weights) {
-    matchedWeight += weight * (heading.has(term) ? 1 : body.has(term) ? bodyMatchWeight : 0);
-    totalWeight += weight;
-  }
-  // Scale by length: a short prompt has few terms that could match, and a long prompt has many.
-  const lengthFactor = Math.min(1.6, Math.max(0.5, Math.sqrt(3.5 / totalWeight)));
-  // A single shared term is probably chance and gets no boost, unless it is nearly the whole
-  // prompt.
-  return matchedWeight *
-    (matchedWeight > 1 || totalWeight <= 1.25 ? lengthFactor : Math.min(1, lengthFactor));
-}
+/** This many likely matches can crowd another match out of a reminder. */
+const MIN_CROWD = 4;
 
 /**
  * Leaves out the records that the model has in its host's own memory. Only as many records are read
@@ -131,7 +84,7 @@ export async function recall(
     !COMMON_STEMS.has(term) && !/^\d{1,2}$|^[a-z]$/.test(term)
   );
   if (significantTerms.length === 0) return { text: "", ids: [] };
-  const { query, addresses, documentFrequency, total } = await findRecords(
+  const { query, addresses, documentFrequency, total, indexedTerms } = await findRecords(
     context,
     project.id,
     {
@@ -147,8 +100,10 @@ export async function recall(
   const terms = promptTerms.filter((term) =>
     query.terms.includes(term) || !significantTerms.includes(term)
   );
-  const wasShown = (address: RecordAddress): boolean =>
-    shownKeys.includes(shownKeyOf(recordId(address)));
+  const { shown = [], notShown = [] } = Object.groupBy(
+    addresses,
+    (address) => shownKeys.includes(shownKeyOf(recordId(address))) ? "shown" : "notShown",
+  );
   const isVisible = visibilityTest(context);
   const branchStates = branchStatesFor(context, project);
   const holds = async ({ id, kind, status }: MemoryRecord): Promise<boolean> => {
@@ -166,16 +121,12 @@ export async function recall(
     }
     return openRecords;
   };
-  /**
-   * Adds a score to each record. The `ignored` records do not count towards a term's document
-   * frequency.
-   */
-  const score = <T extends AnnotatedRecord>(records: T[], ignored: AnnotatedRecord[] = []) => {
-    const termsOf = termExtractorFor(query.terms, query.forms);
+  /** Weighs the terms. The `ignored` records do not count towards a term's document frequency. */
+  const weighTerms = (ignored: AnnotatedRecord[] = []): TermWeights => {
     const ignoredTermLists = ignored.map((record) =>
-      termsOf(`${headingOf(record)} ${record.body}`)
+      termExtractorFor(query.terms, query.forms)(`${headingOf(record)} ${record.body}`)
     );
-    const weights = new Map(terms.map((term) => {
+    return new Map(terms.map((term) => {
       const frequency = documentFrequency.get(term);
       if (frequency === undefined) return [term, 0.25];
       // A term that occurs in many records is weak evidence for any one of them.
@@ -184,11 +135,9 @@ export async function recall(
       ).length - 3;
       return [term, 1 / (1 + 12 * Math.max(0, excessFrequency) / (total + 50))];
     }));
-    return records.map((record) => ({
-      ...record,
-      score: relevanceScore(record, weights, query),
-    }));
   };
+  const score = (records: RecordWithOwner[], weights: TermWeights) =>
+    records.map((record) => ({ ...record, score: relevanceScore(record, weights, query) }));
   const locator = locatorFor(context, project);
   const staleOrDuplicateAmong = async (records: RecordWithOwner[]): Promise<AnnotatedRecord[]> => {
     const live = (await withCurrentPaths(records, locator)).filter(({ stale }) => !stale);
@@ -198,25 +147,37 @@ export async function recall(
 
   const unseen = await withoutHeld(
     context,
-    addresses.filter((address) => !wasShown(address)),
+    notShown,
     held,
   );
-  const firstResults = await readOpenRecords(unseen.slice(0, CANDIDATE_COUNTS.initial));
-  let scored = score(firstResults);
+  const first = unseen.slice(0, CANDIDATE_COUNTS.initial);
+  const termsInIndex = first.map((address) => indexedTerms(address, terms));
+  /** Leaves out the first candidates that, by the index alone, cannot score enough. */
+  const worthReading = (weights: TermWeights): RecordAddress[] =>
+    first.filter((_, position) => {
+      const found = termsInIndex[position];
+      return !found || scoreOfTerms(found, weights) >= MIN_SCORE;
+    });
   // Duplicates and stale records can crowd out other matches, and make their own terms look common.
   // If the first results include any, read more results and score again, discounting those records.
   const uniformWeights = new Map(
     terms.map((term) => [term, documentFrequency.has(term) ? 1 : 0.25]),
   );
-  const likelyMatches = firstResults.filter((record) =>
-    relevanceScore(record, uniformWeights, query) >= MIN_SCORE
-  );
-  if (likelyMatches.length > 3 && (await staleOrDuplicateAmong(likelyMatches)).length > 0) {
+  const mayBeCrowded = worthReading(uniformWeights).length >= MIN_CROWD;
+  const weights = weighTerms();
+  const firstResults = await readOpenRecords(mayBeCrowded ? first : worthReading(weights));
+  let scored = score(firstResults, weights);
+  const likelyMatches = mayBeCrowded
+    ? firstResults.filter((record) => relevanceScore(record, uniformWeights, query) >= MIN_SCORE)
+    : [];
+  if (
+    likelyMatches.length >= MIN_CROWD && (await staleOrDuplicateAmong(likelyMatches)).length > 0
+  ) {
     const allResults = [
       ...firstResults,
       ...await readOpenRecords(unseen.slice(CANDIDATE_COUNTS.initial)),
     ];
-    scored = score(allResults, await staleOrDuplicateAmong(allResults));
+    scored = score(allResults, weighTerms(await staleOrDuplicateAmong(allResults)));
   }
   scored.sort((a, b) => b.score - a.score);
   const threshold = Math.max(MIN_SCORE, (scored[0]?.score ?? 0) / 2);
@@ -224,7 +185,7 @@ export async function recall(
   if (matches.length === 0) return { text: "", ids: [] };
   const stalePenalty = ({ stale, severity }: AnnotatedRecord): number =>
     Number(!!stale && severity !== "critical");
-  const alreadyShown = await readOpenRecords(addresses.filter(wasShown));
+  const alreadyShown = await readOpenRecords(shown);
   const relevant = await withoutDuplicates(
     matches.sort((a, b) => stalePenalty(a) - stalePenalty(b)),
     alreadyShown,

@@ -17,6 +17,7 @@ import {
   SEVERITIES,
 } from "../vault/records/record.ts";
 import { withCurrentPaths } from "../vault/records/stale.ts";
+import { dropNearDuplicates } from "./near_duplicates.ts";
 import {
   type AnnotatedRecord,
   type ModelText,
@@ -49,7 +50,6 @@ export async function withoutDuplicates(
   branchStates?: BranchStates,
 ): Promise<AnnotatedRecord[]> {
   if (records.length === 0 || records.length + alreadyShown.length === 1) return records;
-  const { dropNearDuplicates } = await import("./near_duplicates.ts");
   return await dropNearDuplicates(records, alreadyShown, branchStates);
 }
 

@@ -219,7 +219,16 @@ const TABLE = {
     "The state of the sessions folder when the first entry ids were last checked",
   ),
   sessionChanges: cache("<project>/changes.txt", "A log of which sessions have gained entries"),
-  index: cache("<project>/<name>.sqlite", "A search index: terms and positions, and no text"),
+  recordIndex: cache("<owner>/<kind>.terms", "The search index of the records of a kind"),
+  // Listed before `index`, whose pattern matches these files too.
+  oldRecordIndex: {
+    ...cache("<project>/records<name>", "An earlier release's search index of the records"),
+    lifetime: DAY,
+  },
+  index: cache(
+    "<project>/<name>.sqlite",
+    "The search index of the sessions: terms and positions, and no text",
+  ),
   reftableBranch: {
     ...cache("_branches/<checkout>.json", "The current branch of a reftable repository"),
     lifetime: MONTH_MS,

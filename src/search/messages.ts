@@ -16,6 +16,7 @@ import { selectIds } from "./index/database.ts";
 import { adaptQuery } from "./index/foreign_text.ts";
 import { indexedSessionOf, readPassage, type SearchableMessage } from "./index/passages.ts";
 import { type IndexedSession, ROWS_PER_SESSION, withSessionIndex } from "./index/session_index.ts";
+import { sessionVocabulary } from "./index/session_vocabulary.ts";
 import {
   adjacentPairShare,
   containsPhrase,
@@ -119,7 +120,7 @@ export async function scoreMessages(
   filter: SessionFilter & Period & { limit: number },
 ): Promise<ScoredMessage[]> {
   return await withSessionIndex(context, project, async (database) => {
-    const query = { ...typedQuery, ...await adaptQuery(database, typedQuery) };
+    const query = { ...typedQuery, ...await adaptQuery(sessionVocabulary(database), typedQuery) };
     if (filter.topic) assignTopics(context, database, project);
     const sessionSpans = query.period &&
       database.prepare("SELECT n, first, last FROM sources").all() as IndexedSession[];

@@ -3,8 +3,8 @@ import type { Context } from "../home/context.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { visibilityTest } from "../vault/records/personal.ts";
 import type { MemoryRecord } from "../vault/records/record.ts";
-import { idf } from "./index/database.ts";
-import { findRecords, headingOf, type RecordQuery } from "./index/record_index.ts";
+import { headingOf } from "./index/folder_index.ts";
+import { findRecords, type RecordQuery } from "./index/record_index.ts";
 import {
   adjacentPairShare,
   containsPhrase,
@@ -13,7 +13,7 @@ import {
   saturated,
   sum,
 } from "./query.ts";
-import { termExtractorFor, termWeight } from "./terms.ts";
+import { idf, termExtractorFor, termWeight } from "./terms.ts";
 
 /**
  * Returns the matching records with their scores, which are on the same scale as message scores.

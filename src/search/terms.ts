@@ -108,8 +108,10 @@ export function termsOf(text: string): string[] {
 export interface WordForms {
   /** The query term that each other form's term stands for: `rechnung` for `rechnungen`. */
   aliases: Map<string, string>;
-  /** Returns the FTS5 expression for a query term. `prefix` is put before each token. */
-  expression(term: string, prefix: string): string;
+  /** For each query term, the tokens of its other forms. */
+  alternatives: Map<string, string[]>;
+  /** For each query term, the tokens that mark a text in which the term is only a stop word. */
+  exclusions: Map<string, string[]>;
 }
 
 /** Returns a fast test that rejects most of the words that cannot produce a term in `wanted`. */
@@ -160,11 +162,11 @@ export function termWeight(term: string): number {
 }
 
 /**
- * Builds an FTS5 query for rows that contain every term. Quoting keeps a term from being read as
- * syntax.
+ * Returns BM25's inverse document frequency for a term that occurs in `documentFrequency` of
+ * `total` texts.
  */
-export function ftsQueryForAll(terms: string[], forms?: WordForms, prefix = ""): string {
-  return terms.map((term) =>
-    forms?.expression(term, prefix) ?? `"${prefix}${term.replaceAll('"', '""')}"`
-  ).join(" AND ");
+export function idf(documentFrequency: number, total: number): number {
+  return Math.log(
+    1 + (Math.max(total, documentFrequency) - documentFrequency + 0.5) / (documentFrequency + 0.5),
+  );
 }

@@ -4,9 +4,10 @@
  */
 import type { Database } from "../../system/sqlite.ts";
 import type { Role } from "../../vault/sessions/session.ts";
-import { ftsQueryForAll, termWeight, type WordForms } from "../terms.ts";
-import { idf, selectIds } from "./database.ts";
+import { idf, termWeight, type WordForms } from "../terms.ts";
+import { selectIds } from "./database.ts";
 import { roleTerm, ROWS_PER_SESSION } from "./session_index.ts";
+import { ftsQueryForAll } from "./session_vocabulary.ts";
 import type { AdaptedQuery } from "./word_forms.ts";
 
 /** The weight of a term that is 0, 1 or 2 messages away from the message being scored. */

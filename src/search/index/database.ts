@@ -1,6 +1,6 @@
 /**
- * Opens the SQLite search indexes. They store terms and positions but never text, and can be
- * deleted at any time.
+ * Opens the SQLite index of a project's sessions. The index stores terms and positions but never
+ * text, and can be deleted at any time.
  */
 import { CODE_ID } from "../../home/cache/code_id.ts";
 import { type Context, withNamedLock } from "../../home/context.ts";
@@ -12,29 +12,26 @@ import { exists, removeFile, withFile } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
 import type { Database, Statement } from "../../system/sqlite.ts";
 
-export const INDEXES = ["records", "sessions"] as const;
-export type IndexName = typeof INDEXES[number];
-
 /**
  * A hash of `CODE_ID`, stored as SQLite's `user_version`, so that an index written by different
  * code is rebuilt. Never 0, which is the value in a new file.
  */
 const VERSION = 1 + parseInt(checksum(CODE_ID).slice(0, 7), 16);
 
-const TABLES: Record<IndexName, string> = {
-  records: `CREATE TABLE folders (name TEXT PRIMARY KEY, version TEXT);
-    CREATE TABLE records (n INTEGER PRIMARY KEY, folder TEXT, slug TEXT, stamp TEXT,
-      updated INTEGER, UNIQUE (folder, slug));`,
-  sessions: `CREATE TABLE folder (stamp TEXT, place TEXT); INSERT INTO folder VALUES ('', '');
+const TABLES = `CREATE TABLE folder (stamp TEXT, place TEXT); INSERT INTO folder VALUES ('', '');
     CREATE TABLE sources (n INTEGER PRIMARY KEY, name TEXT UNIQUE, host TEXT, offset INTEGER,
       fingerprint TEXT, stamp TEXT, messages INTEGER, first INTEGER, last INTEGER, topic TEXT,
       topicKey TEXT, task INTEGER, title INTEGER);
-    CREATE TABLE marks (id INTEGER PRIMARY KEY, offset INTEGER);`,
-};
+    CREATE TABLE marks (id INTEGER PRIMARY KEY, offset INTEGER);`;
 
-export function indexPath(env: Environment, project: string, name: IndexName): string {
+export function indexPath(env: Environment, project: string): string {
   // The compat build carries another SQLite, so the two never share a file.
-  return statePath(env, "index", project, currentBuild() === "compat" ? `${name}-compat` : name);
+  return statePath(
+    env,
+    "index",
+    project,
+    currentBuild() === "compat" ? "sessions-compat" : "sessions",
+  );
 }
 
 /** The index was written by a different version of the code, whose tables or terms may differ. */
@@ -48,8 +45,8 @@ const CORRUPT = /malformed|is not a database|corrupt|unsupported file format|vta
 const UNWRITABLE =
   /readonly database|unable to open database|could not open|disk is full|disk I\/O|os error \d+/i;
 
-async function openIndex(path: string, name: IndexName): Promise<Database> {
-  // Loaded on demand, so that a hook with nothing to search does not load SQLite.
+async function openIndex(path: string): Promise<Database> {
+  // Loaded on demand, so that a command with no sessions to search does not load SQLite.
   const { openDatabase } = await import("../../system/sqlite.ts");
   const database = openDatabase(path);
   try {
@@ -61,7 +58,7 @@ async function openIndex(path: string, name: IndexName): Promise<Database> {
     if (user_version === VERSION) return database;
     if (user_version !== 0) throw new IndexVersionError(`the index has version ${user_version}`);
     // VACUUM attaches a database, which Deno allows only to a program with every permission.
-    database.exec(`PRAGMA auto_vacuum = INCREMENTAL; BEGIN; ${TABLES[name]}
+    database.exec(`PRAGMA auto_vacuum = INCREMENTAL; BEGIN; ${TABLES}
       CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', contentless_delete = 1,
         detail = none, tokenize = ascii);
       CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
@@ -75,8 +72,8 @@ async function openIndex(path: string, name: IndexName): Promise<Database> {
 
 type IndexTask<T> = (database: Database) => T | Promise<T>;
 
-async function withOpenIndex<T>(path: string, name: IndexName, work: IndexTask<T>): Promise<T> {
-  const database = await openIndex(path, name);
+async function withOpenIndex<T>(path: string, work: IndexTask<T>): Promise<T> {
+  const database = await openIndex(path);
   try {
     return await work(database);
   } finally {
@@ -92,31 +89,29 @@ export function dropIndex(path: string): void {
 export function withIndexLock<T>(
   context: Context,
   project: string,
-  name: IndexName,
   work: () => T | Promise<T>,
 ): Promise<T> {
-  return withNamedLock(context, `${project}.${name}-index`, work);
+  return withNamedLock(context, `${project}.sessions-index`, work);
 }
 
 /**
- * Runs `work` on an index while holding its lock. A damaged or outdated file is replaced by an
+ * Runs `work` on the index while holding its lock. A damaged or outdated file is replaced by an
  * empty one, and if the file cannot be written the index is built in memory, so `work` must begin
  * by bringing the index up to date. Any other error is thrown, and leaves the file unchanged.
  */
 export async function withIndex<T>(
   context: Context,
   project: string,
-  name: IndexName,
   work: IndexTask<T>,
 ): Promise<T> {
-  const path = indexPath(context.env, project, name);
+  const path = indexPath(context.env, project);
   const onDisk = (): Promise<T> => {
     // Create the file before SQLite does, so that only the user can read it.
     if (!exists(path)) withFile(path, { write: true, create: true }, () => {});
-    return withOpenIndex(path, name, work);
+    return withOpenIndex(path, work);
   };
   try {
-    return await withIndexLock(context, project, name, async () => {
+    return await withIndexLock(context, project, async () => {
       try {
         return await onDisk();
       } catch (error) {
@@ -129,7 +124,7 @@ export async function withIndex<T>(
     });
   } catch (error) {
     if (!UNWRITABLE.test(describeError(error))) throw error;
-    return await withOpenIndex(":memory:", name, work);
+    return await withOpenIndex(":memory:", work);
   }
 }
 
@@ -156,19 +151,4 @@ export function selectIds(
     ...values,
   );
   return JSON.parse((row as { ids: string }).ids);
-}
-
-/** Whether any indexed text matches an FTS5 query. */
-export function hasMatch(database: Database, ftsQuery: string): boolean {
-  return selectIds(database, "SELECT rowid AS id FROM words(?) LIMIT 1", ftsQuery).length > 0;
-}
-
-/**
- * Returns BM25's inverse document frequency for a term that occurs in `documentFrequency` of
- * `total` texts.
- */
-export function idf(documentFrequency: number, total: number): number {
-  return Math.log(
-    1 + (Math.max(total, documentFrequency) - documentFrequency + 0.5) / (documentFrequency + 0.5),
-  );
 }

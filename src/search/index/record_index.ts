@@ -1,110 +1,21 @@
-/** Maintains and queries the full-text index of records. */
+/** Finds the records that may match a query, in the indexes of a project's and the global folders. */
 import { type Context, withTimeLimit } from "../../home/context.ts";
-import { isPast } from "../../system/deadline.ts";
-import { UNSETTLED } from "../../system/files.ts";
-import type { Database } from "../../system/sqlite.ts";
-import { readRecord } from "../../vault/records/files.ts";
+import { statePath } from "../../home/state.ts";
+import type { Environment } from "../../system/environment.ts";
+import { removeFile, stampOf, statOf } from "../../system/files.ts";
+import { recordPath } from "../../vault/records/files.ts";
+import { ownersWithRecords, visibleOwners } from "../../vault/records/listing.ts";
+import { type Kind, KINDS, type RecordAddress } from "../../vault/records/record.ts";
+import { idf, type WordForms } from "../terms.ts";
 import {
-  changedGroups,
-  groupName,
-  hasVisibleRecords,
-  type RecordGroup,
-  visibleOwners,
-} from "../../vault/records/listing.ts";
-import {
-  isRetiredStatus,
-  type Kind,
-  KINDS,
-  type MemoryRecord,
-  type RecordAddress,
-} from "../../vault/records/record.ts";
-import { supersededOnBranches } from "../../vault/records/superseded.ts";
-import { mayBeForeign } from "../languages/english.ts";
-import { ftsQueryForAll, termsOf } from "../terms.ts";
-import { idf, selectIds, withIndex } from "./database.ts";
-import { adaptQuery, FOREIGN_MARKER, TERSE_MARKER } from "./foreign_text.ts";
-import type { AdaptedQuery, TextQuery } from "./word_forms.ts";
-
-/**
- * The terms of a record's title, tags and paths are indexed a second time with this prefix, which
- * no word can contain.
- */
-const HEADING_PREFIX = "§";
-const MAX_POSTINGS_PER_TERM = 1500;
-
-export function headingOf({ title, tags, paths }: MemoryRecord): string {
-  return [title, ...tags, ...paths].join("\n");
-}
-
-/** Returns the tokens by which a record is indexed. */
-async function tokensOf(record: MemoryRecord): Promise<string[]> {
-  const heading = headingOf(record);
-  const text = `${heading}\n${record.body}`;
-  const foreign = mayBeForeign(text)
-    ? (await import("../languages/index_tokens.ts")).foreignTokens(text, heading)
-    : undefined;
-  const headingTerms = termsOf(heading);
-  return [
-    headingTerms,
-    [...headingTerms, ...foreign?.headingTokens ?? []].map((term) => HEADING_PREFIX + term),
-    termsOf(record.body),
-    foreign?.tokens.length
-      ? [...foreign.tokens, foreign.hasLanguage ? FOREIGN_MARKER : TERSE_MARKER]
-      : [],
-  ].flat();
-}
-
-/** Updates the index for one folder of records. Returns false if the deadline passed first. */
-async function indexGroup(
-  context: Context,
-  database: Database,
-  { name, records }: RecordGroup,
-): Promise<boolean> {
-  const rows = database.prepare("SELECT n, slug, stamp FROM records WHERE folder = ?")
-    .all(name) as { n: number; slug: string; stamp: string }[];
-  const toIndex = new Map(
-    [...records.filter(({ status }) => !isRetiredStatus(status)), ...supersededOnBranches(records)]
-      .map((
-        summary,
-      ) => [summary.slug, summary]),
-  );
-  for (const { n: rowId, slug, stamp } of rows) {
-    if (toIndex.get(slug)?.stamp === stamp && stamp !== UNSETTLED) toIndex.delete(slug);
-    else {database.exec(
-        `DELETE FROM records WHERE n = ${rowId}; DELETE FROM words WHERE rowid = ${rowId}`,
-      );}
-  }
-  const addRecord = database.prepare("INSERT INTO records VALUES (NULL, ?, ?, ?, ?)");
-  const addWords = database.prepare(
-    "INSERT INTO words (rowid, terms) VALUES (last_insert_rowid(), ?)",
-  );
-  for (const summary of toIndex.values()) {
-    if (isPast(context.deadline)) return false;
-    const record = await readRecord(context.env, summary).catch(() => undefined);
-    if (!record) continue;
-    const tokens = await tokensOf(record);
-    addRecord.run(name, summary.slug, summary.stamp, summary.updated);
-    addWords.run(tokens.join(" "));
-  }
-  return true;
-}
-
-async function updateIndex(
-  context: Context,
-  database: Database,
-  project: string,
-  query: RecordQuery,
-): Promise<void> {
-  const rows = database.prepare("SELECT * FROM folders").all() as RecordGroup[];
-  const indexedVersions = new Map(rows.map(({ name, version }) => [name, version]));
-  for await (const group of changedGroups(context, project, indexedVersions, query)) {
-    database.exec("BEGIN");
-    const isComplete = await indexGroup(context, database, group);
-    database.prepare("REPLACE INTO folders VALUES (?, ?)")
-      .run(group.name, isComplete ? group.version : "unfinished");
-    database.exec("COMMIT");
-  }
-}
+  type FolderIndex,
+  HEADING_SUFFIX,
+  loadFolderIndex,
+  parsePostings,
+  stampKey,
+} from "./folder_index.ts";
+import { adaptQuery } from "./foreign_text.ts";
+import type { AdaptedQuery, TextQuery, Vocabulary } from "./word_forms.ts";
 
 export interface RecordQuery extends TextQuery {
   kinds?: readonly Kind[];
@@ -112,10 +23,7 @@ export interface RecordQuery extends TextQuery {
   limit: number;
   /** Skips checking each file, for hooks. A manual edit to a record may then be missed. */
   quick?: boolean;
-  /**
-   * The time limit for getting the index lock, and again for updating the index. Loading SQLite is
-   * not counted.
-   */
+  /** The time limit for updating the indexes. */
   timeoutMs?: number;
 }
 
@@ -128,95 +36,178 @@ export interface RecordCandidates {
   documentFrequency: Map<string, number>;
   /** The number of indexed records. */
   total: number;
+  /**
+   * Returns which of `terms` a candidate has in its heading, and anywhere, without reading the
+   * record. Returns undefined if the file has changed since it was indexed.
+   */
+  indexedTerms(address: RecordAddress, terms: string[]): RecordTerms | undefined;
 }
 
+export type RecordTerms = Record<"heading" | "body", Set<string>>;
+
+interface IndexedFolder {
+  owner: string;
+  kind: Kind;
+  index: FolderIndex;
+}
+
+/** Returns the rows that have any of `tokens` and none of `excluded`. */
+function rowsWith(index: FolderIndex, tokens: string[], excluded: string[] = []): number[] {
+  const rowsOf = (token: string): number[] => parsePostings(index.get(token));
+  if (tokens.length === 1 && excluded.length === 0) return rowsOf(tokens[0]!);
+  const rows = new Set(tokens.flatMap(rowsOf));
+  for (const row of excluded.flatMap(rowsOf)) rows.delete(row);
+  return [...rows];
+}
+
+function vocabularyOf(folders: IndexedFolder[]): Vocabulary {
+  return {
+    tokensWithPrefix(prefix) {
+      const counts = new Map<string, number>();
+      for (const [token, postings] of folders.flatMap(({ index }) => index.withPrefix(prefix))) {
+        if (token.endsWith(HEADING_SUFFIX)) continue;
+        counts.set(token, (counts.get(token) ?? 0) + parsePostings(postings).length);
+      }
+      return [...counts].sort(([a], [b]) => a < b ? -1 : 1)
+        .map(([token, textCount]) => ({ token, textCount }));
+    },
+    textCount: (token) =>
+      folders.reduce((count, { index }) => count + rowsWith(index, [token]).length, 0),
+    hasText: (tokens, excluded) =>
+      folders.some(({ index }) => rowsWith(index, tokens, excluded).length > 0),
+  };
+}
+
+/** Returns the rows of the records that have a term, in any of its forms. */
+function termRows(index: FolderIndex, term: string, forms?: WordForms, suffix = ""): number[] {
+  const tokens = [term, ...forms?.alternatives.get(term) ?? []].map((token) => token + suffix);
+  return rowsWith(index, tokens, forms?.exclusions.get(term));
+}
+
+function indexedTermsOf(
+  env: Environment,
+  folders: IndexedFolder[],
+  address: RecordAddress,
+  terms: string[],
+  aliases: WordForms["aliases"] = new Map(),
+): RecordTerms | undefined {
+  const index = folders.find(({ owner, kind }) => owner === address.owner && kind === address.kind)
+    ?.index;
+  const row = index?.summary.slugs.indexOf(address.slug) ?? -1;
+  if (index?.get(stampKey(row)) !== stampOf(statOf(recordPath(env, address)))) return undefined;
+  const found: RecordTerms = { heading: new Set(), body: new Set() };
+  const has = (token: string): boolean => `,${index.get(token)},`.includes(`,${row},`);
+  for (const token of [...terms, ...aliases.keys()].filter(has)) {
+    const term = aliases.get(token) ?? token;
+    found.body.add(term);
+    if (has(token + HEADING_SUFFIX)) found.heading.add(term);
+  }
+  return found;
+}
+
+type ScoredFolder = IndexedFolder & { scores: Float64Array };
+
 /**
- * Returns the rows with the best scores. Ties go to the newest record, regardless of indexing
+ * Returns the records with the best scores. Ties go to the newest record, regardless of indexing
  * order.
  */
-function bestRows(database: Database, scores: Map<number, number>, limit: number): number[] {
-  const scoreOf = (rowId: number): number => scores.get(rowId) ?? 0;
-  const cutoff = [...scores.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
-  const contenders = [...scores.keys()].filter((rowId) => scoreOf(rowId) >= cutoff);
-  return selectIds(
-    database,
-    `SELECT n AS id FROM records WHERE n IN (${contenders.join()}) ORDER BY updated DESC, folder, slug`,
-  ).sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, limit);
+function bestRecords(folders: ScoredFolder[], limit: number): RecordAddress[] {
+  // No record can be among the best overall unless it is among the best of its own folder.
+  const cutoff = Math.max(
+    Number.MIN_VALUE,
+    ...folders.map(({ scores }) => scores.toSorted().at(-limit) ?? 0),
+  );
+  const contenders: { address: RecordAddress; score: number; updated: number }[] = [];
+  for (const { owner, kind, index: { summary: { slugs, updated } }, scores } of folders) {
+    for (let row = 0; row < scores.length; row++) {
+      if (scores[row]! < cutoff) continue;
+      const address = { owner, kind, slug: slugs[row]! };
+      contenders.push({ address, score: scores[row]!, updated: updated[row]! });
+    }
+  }
+  const pathOf = ({ owner, kind, slug }: RecordAddress): string => `${owner}/${kind}/${slug}`;
+  return contenders.sort((a, b) =>
+    b.score - a.score || b.updated - a.updated || (pathOf(a.address) < pathOf(b.address) ? -1 : 1)
+  ).slice(0, limit).map(({ address }) => address);
 }
 
+/** Scores each record by the rarity of the terms that it has, counting its heading's terms twice. */
 function lookUp(
-  database: Database,
-  owners: string[],
-  query: RecordQuery & AdaptedQuery,
-): RecordCandidates {
-  const [total = 0] = selectIds(database, "SELECT count(*) AS id FROM records");
-  // The index always includes the global records, so filter by folder if the caller may not see
-  // them.
-  const kinds = query.kinds ?? (owners.length > 1 ? undefined : KINDS);
-  const folders = kinds?.flatMap((kind) => owners.map((owner) => groupName(owner, kind)));
-  const filter = folders || query.since
-    ? `AND +rowid IN (SELECT n FROM records WHERE updated >= ${query.since ?? 0}
-        ${folders ? `AND folder IN ('${folders.join("', '")}')` : ""})`
-    : "";
-  const postings = (terms: string[], prefix = ""): number[] =>
-    selectIds(
-      database,
-      `SELECT rowid AS id FROM words(?) WHERE 1 ${filter} LIMIT ${MAX_POSTINGS_PER_TERM}`,
-      ftsQueryForAll(terms, query.forms, prefix),
-    );
-  const scores = new Map<number, number>();
-  const addScore = (ids: number[], weight: number): void => {
-    for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight);
-  };
+  folders: IndexedFolder[],
+  { kinds = KINDS, since, limit }: RecordQuery,
+  query: AdaptedQuery,
+): Omit<RecordCandidates, "indexedTerms"> {
+  const total = folders.reduce((count, { index }) => count + index.summary.slugs.length, 0);
+  const scored = folders.filter(({ kind }) => kinds.includes(kind))
+    .map((folder) => ({ ...folder, scores: new Float64Array(folder.index.summary.slugs.length) }));
   const documentFrequency = new Map<string, number>();
-  const commonTerms: string[] = [];
   for (const term of query.terms) {
-    const ids = postings([term]);
-    // If the limit was reached, extrapolate: rows come in id order, so the last id shows what share
-    // of the records was scanned.
-    const frequency = ids.length < MAX_POSTINGS_PER_TERM
-      ? ids.length
-      : Math.max(ids.length, ids.length * total / (ids.at(-1) ?? 1));
+    const matches = scored.map(({ index, scores }) => {
+      const recent = (rows: number[]): number[] =>
+        since ? rows.filter((row) => index.summary.updated[row]! >= since) : rows;
+      const rows = recent(termRows(index, term, query.forms));
+      const headingRows = rows.length > 0
+        ? recent(termRows(index, term, query.forms, HEADING_SUFFIX))
+        : [];
+      return { scores, rows, headingRows };
+    });
+    const frequency = matches.reduce((count, { rows }) => count + rows.length, 0);
     documentFrequency.set(term, frequency);
-    if (ids.length < MAX_POSTINGS_PER_TERM) addScore(ids, idf(frequency, total));
-    else commonTerms.push(term);
-    if (ids.length > 0) addScore(postings([term], HEADING_PREFIX), idf(frequency, total));
+    const weight = idf(frequency, total);
+    for (const { scores, rows, headingRows } of matches) {
+      const hits = rows.concat(headingRows);
+      for (let position = 0; position < hits.length; position++) scores[hits[position]!]! += weight;
+    }
   }
-  if (commonTerms.length > 0) addScore(postings(commonTerms), commonTerms.length);
-  const find = database.prepare("SELECT folder, slug FROM records WHERE n = ?");
-  const addresses = bestRows(database, scores, query.limit).map((rowId) => {
-    const { folder, slug } = find.get(rowId) as { folder: string; slug: string };
-    const [owner, kind] = folder.split("/") as [string, Kind];
-    return { owner, kind, slug };
-  });
-  const { terms, forms, foreignTerms } = query;
-  return { query: { terms, forms, foreignTerms }, addresses, documentFrequency, total };
+  return { query, addresses: bestRecords(scored, limit), documentFrequency, total };
+}
+
+export function dropRecordIndexes(env: Environment, owner: string): void {
+  for (const kind of KINDS) removeFile(statePath(env, "recordIndex", owner, kind));
 }
 
 /**
- * Updates the index, and returns the project's and the global records that are most likely to
- * match.
+ * Updates the indexes, and returns the project's and the global records that are most likely to
+ * match. Damaged indexes are rebuilt.
  */
-export function findRecords(
+export async function findRecords(
   context: Context,
   project: string,
   query: RecordQuery,
 ): Promise<RecordCandidates> {
-  if (!hasVisibleRecords(context.env, project)) {
-    return Promise.resolve({
-      query: { terms: query.terms },
-      addresses: [],
-      documentFrequency: new Map(),
-      total: 0,
-    });
+  const owners = ownersWithRecords(context.env, visibleOwners(context, project));
+  const updateContext = query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
+  const dropIfDamaged = (error: unknown): void => {
+    if (!(error instanceof SyntaxError)) throw error;
+    for (const owner of owners) dropRecordIndexes(context.env, owner);
+  };
+  const find = async (): Promise<RecordCandidates> => {
+    const folders: IndexedFolder[] = [];
+    for (const owner of owners) {
+      for (const kind of KINDS) {
+        const index = await loadFolderIndex(updateContext, owner, kind, query);
+        if (index) folders.push({ owner, kind, index });
+      }
+    }
+    const adapted: AdaptedQuery = folders.length > 0
+      ? await adaptQuery(vocabularyOf(folders), query)
+      : { terms: query.terms };
+    return {
+      ...lookUp(folders, query, adapted),
+      indexedTerms(address, terms) {
+        try {
+          return indexedTermsOf(context.env, folders, address, terms, adapted.forms?.aliases);
+        } catch (error) {
+          dropIfDamaged(error);
+          return undefined;
+        }
+      },
+    };
+  };
+  try {
+    return await find();
+  } catch (error) {
+    dropIfDamaged(error);
+    return await find();
   }
-  const limitedContext = (): Context =>
-    query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
-  return withIndex(limitedContext(), project, "records", async (database) => {
-    await updateIndex(limitedContext(), database, project, query);
-    return lookUp(database, visibleOwners(context, project), {
-      ...query,
-      ...await adaptQuery(database, query),
-    });
-  });
 }

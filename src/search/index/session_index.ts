@@ -163,7 +163,7 @@ export async function withSessionIndex<T>(
   work: (database: Database) => T | Promise<T>,
 ): Promise<T | undefined> {
   if (!statOf(ownerPath(context.env, project, "sessions"))) return undefined;
-  return await withIndex(context, project, "sessions", async (database) => {
+  return await withIndex(context, project, async (database) => {
     await updateIndex(context, database, project);
     return await work(database);
   });

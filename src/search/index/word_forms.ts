@@ -1,10 +1,8 @@
 /** Finds, in an index's vocabulary, the other forms of the words of a query. */
-import type { Database } from "../../system/sqlite.ts";
 import { hasForeignLetter, mayBeForeign } from "../languages/english.ts";
 import { baseSpelling, foldWord, partsOf } from "../languages/spelling.ts";
 import { parseToken, type TaggedWord, tokenPrefix } from "../languages/tagged_words.ts";
-import { ftsQueryForAll, termsOfWord, type WordForms, wordPattern } from "../terms.ts";
-import { cachedStatement, hasMatch, selectIds } from "./database.ts";
+import { termsOfWord, type WordForms, wordPattern } from "../terms.ts";
 
 const MAX_FORMS_PER_WORD = 100;
 const MIN_STEM_LETTERS = 3;
@@ -21,6 +19,16 @@ const GUESSED_LANGUAGES = ["de", "es", "fr", "pt", "it", "nl", "sv", "tr"];
 /** A guess needs a long stem and no English ending, because a terse text may well be English. */
 const MIN_GUESSED_STEM_LETTERS = 6;
 const ENGLISH_ENDING = /(?:ers?|ors?|est|ed|ly|al|[ae]nt|ive)$/;
+
+/** The tokens of an index, of either records or messages. */
+export interface Vocabulary {
+  /** Returns the tokens that start with `prefix`, in order, and how many texts have each. */
+  tokensWithPrefix(prefix: string): { token: string; textCount: number }[];
+  /** Returns how many texts have a token. */
+  textCount(token: string): number;
+  /** Whether some text has any of `tokens`, and none of `excluded`. */
+  hasText(tokens: string[], excluded?: string[]): boolean;
+}
 
 export interface TextQuery {
   /** The query as it was typed. */
@@ -55,19 +63,14 @@ function startAlike(a: string, b: string, letters = 0): boolean {
 }
 
 /** Returns the words of a query that give one of its terms, with their neighbours in the index. */
-function queryWords(database: Database, { text, terms, isPrompt }: TextQuery): QueryWord[] {
-  const select = cachedStatement(
-    database,
-    "SELECT term, doc FROM vocabulary WHERE term BETWEEN ? AND ?",
-  );
+function queryWords(vocabulary: Vocabulary, { text, terms, isPrompt }: TextQuery): QueryWord[] {
   const sharedLetters = isPrompt && !mayBeForeign(text) ? MIN_SHARED_WITH_ENGLISH_PROMPT : 0;
   const words = new Set(text.match(wordPattern(text))?.flatMap(partsOf));
   return [...words].flatMap((word) => {
     const [term = "", ...more] = termsOfWord(word);
     if (more.length > 0 || !terms.includes(term)) return [];
-    const prefix = tokenPrefix(word);
-    const neighbours = (select.all(prefix, `${prefix}\uffff`) as { term: string; doc: number }[])
-      .map(({ term: token, doc }) => ({ ...parseToken(token), token, textCount: doc }))
+    const neighbours = vocabulary.tokensWithPrefix(tokenPrefix(word))
+      .map(({ token, textCount }) => ({ ...parseToken(token), token, textCount }))
       .filter((neighbour) => startAlike(word, neighbour.word, sharedLetters));
     return { word, term, neighbours };
   });
@@ -129,9 +132,6 @@ function isEnglishHere(
   return !isInForeignText && !hasForeignLetter(word) && textCount >= ENGLISH_MAJORITY * formCount;
 }
 
-const anyOf = (tokens: string[], prefix = ""): string =>
-  `(${tokens.map((token) => ftsQueryForAll([prefix + token])).join(" OR ")})`;
-
 /**
  * Fits a query to the languages of the texts in an index.
  *
@@ -141,11 +141,11 @@ const anyOf = (tokens: string[], prefix = ""): string =>
  * any other query, a word such as "die" matches only the texts in which it is not a stop word.
  */
 export async function adaptToVocabulary(
-  database: Database,
+  vocabulary: Vocabulary,
   query: TextQuery,
 ): Promise<AdaptedQuery> {
   const { text, isPrompt } = query;
-  const words = queryWords(database, query);
+  const words = queryWords(vocabulary, query);
   const isNearForeignText = words.some(({ neighbours }) =>
     neighbours.some(({ languages }) => languages.length > 0)
   );
@@ -164,17 +164,11 @@ export async function adaptToVocabulary(
     ).map(({ token }) => token);
     if (asStopWord.length > 0 && word.length <= MAX_AMBIGUOUS_LETTERS) {
       exclusions.set(term, asStopWord);
-      if (!hasMatch(database, `${anyOf([term])} NOT ${anyOf(asStopWord)}`)) {
-        significant.delete(term);
-      }
+      if (!vocabulary.hasText([term], asStopWord)) significant.delete(term);
       continue;
     }
     if (neighbours.length === 0) continue;
-    const [textCount = 0] = selectIds(
-      database,
-      "SELECT doc AS id FROM vocabulary WHERE term = ?",
-      term,
-    );
+    const textCount = vocabulary.textCount(term);
     const forms = await formsOf(queryWord, shown?.languages ?? [], !isPrompt && textCount === 0);
     if (isEnglishHere(queryWord, textCount, forms)) continue;
     for (const form of forms) {
@@ -185,14 +179,9 @@ export async function adaptToVocabulary(
   }
   // A person who searches for nothing but stop words means those words.
   if (significant.size === 0 && !isPrompt) return { terms: query.terms };
-  const expression: WordForms["expression"] = (term, prefix) => {
-    const matches = anyOf([term, ...alternatives.get(term) ?? []], prefix);
-    const excluded = exclusions.get(term);
-    return excluded ? `(${matches} NOT ${anyOf(excluded)})` : matches;
-  };
   return {
     terms: [...significant],
-    forms: { aliases, expression },
+    forms: { aliases, alternatives, exclusions },
     foreignTerms: shown?.foreignTerms,
   };
 }

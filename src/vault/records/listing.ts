@@ -4,9 +4,10 @@
  */
 import { canAccessOwner, type Context } from "../../home/context.ts";
 import { GLOBAL, ownerPath } from "../../home/layout.ts";
+import { statePath } from "../../home/state.ts";
 import type { Locator } from "../../projects/glob_locator.ts";
 import type { Environment } from "../../system/environment.ts";
-import { exists, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
+import { exists, stampOf, statOf } from "../../system/files.ts";
 import { loadFolder, type RecordFolder, recordFolderPath } from "./folder_cache.ts";
 import { findMisplacedFiles } from "./list_files.ts";
 import { visibilityTest } from "./personal.ts";
@@ -47,7 +48,7 @@ export interface Listing {
   partial: boolean;
 }
 
-function ownersWithRecords(env: Environment, owners: string[]): string[] {
+export function ownersWithRecords(env: Environment, owners: string[]): string[] {
   return [...new Set(owners)].filter((owner) => exists(ownerPath(env, owner, "records")));
 }
 
@@ -145,45 +146,37 @@ export function conflictPartnerFinder(
   const shortlists = new Map<string, Shortlist | undefined>();
   return async ({ id, kind }) => {
     const owner = isGlobalId(id) ? GLOBAL : project;
-    const name = groupName(owner, kind);
+    const name = `${owner}/${kind}`;
     if (!shortlists.has(name)) shortlists.set(name, await loadShortlist(context, owner, kind, []));
     return shortlists.get(name)?.conflictPairs.find(([candidateId]) => candidateId === id)?.[1];
   };
 }
 
-/** One owner's records of one kind, with a name and a version that a derived cache can store. */
-export interface RecordGroup {
-  name: string;
-  version: string;
-  records: RecordSummary[];
+/** One owner's records of one kind, with the values by which a derived cache is validated. */
+export interface RecordGroup extends Pick<RecordFolder, "owner" | "kind" | "records" | "version"> {
+  /** Equals `groupStamp` while the records are current, as far as a quick listing can tell. */
+  stamp: string;
 }
 
-export const groupName = (owner: string, kind: Kind): string => `${owner}/${kind}`;
+const stampOfSummaries = (env: Environment, owner: string, kind: Kind): string =>
+  stampOf(statOf(statePath(env, "summaries", owner, kind)));
 
 /**
- * Yields the groups visible in a project whose version differs from their version in
- * `knownVersions`.
+ * Returns a stamp that changes when a record is added or removed, or when a full listing has found
+ * an edit. Returns undefined if the group has no folder.
  */
-export async function* changedGroups(
+export function groupStamp(env: Environment, owner: string, kind: Kind): string | undefined {
+  const info = statOf(recordFolderPath(env, owner, kind));
+  return info && `${stampOf(info)} ${stampOfSummaries(env, owner, kind)}`;
+}
+
+/** Lists a group's records, including the records that only other people may see. */
+export async function listGroup(
   context: Context,
-  project: string,
-  knownVersions: Map<string, string>,
+  owner: string,
+  kind: Kind,
   { quick }: Pick<ListRequest, "quick">,
-): AsyncGenerator<RecordGroup> {
-  const present = ownersWithRecords(context.env, [project, GLOBAL]);
-  for (const owner of new Set([project, GLOBAL])) {
-    for (const kind of KINDS) {
-      const name = groupName(owner, kind);
-      const knownVersion = knownVersions.get(name) ?? " ";
-      const info = present.includes(owner)
-        ? statOf(recordFolderPath(context.env, owner, kind))
-        : undefined;
-      if ((quick || !info) && knownVersion.startsWith(`${stampOf(info)} `)) continue;
-      const folder = await loadFolder(context, owner, kind, quick ? "folders" : "files");
-      const version = `${folder.stamp} ${folder.version}`;
-      if (version !== knownVersion || folder.partial || folder.stamp === UNSETTLED) {
-        yield { name, version, records: folder.records };
-      }
-    }
-  }
+): Promise<RecordGroup> {
+  const folder = await loadFolder(context, owner, kind, quick ? "folders" : "files");
+  return { ...folder, stamp: `${folder.stamp} ${stampOfSummaries(context.env, owner, kind)}` };
 }

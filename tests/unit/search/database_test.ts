@@ -7,10 +7,10 @@ import { scenario, write } from "../../support/world.ts";
 /** An index that holds one row, and a function that counts the rows in it. */
 async function indexWithRow(world) {
   const { context } = await inProcess(world).open();
-  const use = (work) => withIndex(context, "shop", "records", work);
+  const use = (work) => withIndex(context, "shop", work);
   await use((database) => database.exec("INSERT INTO words (rowid, terms) VALUES (1, 'otter')"));
   const rows = () => use((database) => database.prepare("SELECT rowid FROM words('otter')").all());
-  return { use, path: indexPath(context.env, "shop", "records"), rows };
+  return { use, path: indexPath(context.env, "shop"), rows };
 }
 
 scenario("a fault in the work is thrown, once, and the index stays", async (world) => {

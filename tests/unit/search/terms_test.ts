@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { parseQuery } from "../../../src/search/query.ts";
-import { ftsQueryForAll, termExtractorFor, termsOf } from "../../../src/search/terms.ts";
+import { ftsQueryForAll } from "../../../src/search/index/session_vocabulary.ts";
+import { termExtractorFor, termsOf } from "../../../src/search/terms.ts";
 import { openDatabase } from "../../../src/system/sqlite.ts";
 import { property, textOf } from "../../support/property.ts";
 
