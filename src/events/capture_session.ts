@@ -1,114 +1,26 @@
 /**
  * Captures the session for which a hook fired, from its transcript or else from the hook's payload.
  */
-import { BACKLOG_REASON, captureQueued, setWaitingReason } from "../capture/catch_up.ts";
-import { isIgnored } from "../capture/consent.ts";
 import { type Coverage, recordCountsIn, validDayCounts } from "../capture/coverage.ts";
 import { READER_VERSION } from "../capture/cursor.ts";
 import { type ConversionState, toEntries } from "../capture/entries.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
-import { type CaptureProgress, storeEntries } from "../capture/transcript.ts";
-import { locateTranscript } from "../hosts/transcripts.ts";
+import { storeEntries } from "../capture/transcript.ts";
 import { sumCounts } from "../hosts/shared/transcripts/record_counts.ts";
 import type { Turn } from "../hosts/shared/transcripts/turns.ts";
 import { codeOf, describeError } from "../system/errors.ts";
-import { exists } from "../system/files.ts";
 import { randomId } from "../system/hash.ts";
 import { PROVISIONAL_PREFIX } from "../vault/sessions/provisional.ts";
 import type { Entry } from "../vault/sessions/session.ts";
-import { countPrompts } from "./checkpoint.ts";
 import { type HookRun, tryOrLog } from "./hook_run.ts";
 import { noticeCommitsInTurns } from "./notice_commits.ts";
-
-/**
- * Returns the transcript's path from the payload, or else the path where the host usually writes
- * it.
- */
-export function transcriptPathOf(
-  { context, host, input }: Pick<HookRun, "context" | "host" | "input">,
-  session: string,
-): string | undefined {
-  if (host.storesSessionsInDatabase) return undefined;
-  const folder = input.cwd ?? input.folders.find(Boolean);
-  return input.transcript || locateTranscript(context.env, host, session, folder);
-}
-
-/**
- * Builds the queue item for the hook's session. Returns undefined if the session is not to be
- * captured.
- */
-export function queuedSessionOf(run: HookRun): QueuedSession | undefined {
-  const { context, host, input, project } = run;
-  const session = input.session ?? input.transcript;
-  // A subagent's events carry the parent's session id.
-  if (!session || input.agent || run.dryRun) return undefined;
-  const transcript = transcriptPathOf(run, session);
-  return {
-    host: host.id,
-    session,
-    project,
-    transcript,
-    background: input.background,
-    parent: input.parent,
-    follows: run.state.follows,
-    at: context.env.now(),
-  };
-}
-
-export function isInIgnoredFolder({ context, input, project }: HookRun): boolean {
-  return [input.cwd, project.checkout?.top].some((folder) => isIgnored(context, folder));
-}
-
-/** Queues the session, so that it is captured even if no later hook fires. */
-export async function enqueueSession(
-  run: HookRun,
-  ended?: number,
-): Promise<QueuedSession | undefined> {
-  const { context, input } = run;
-  const queued = queuedSessionOf(run);
-  if (!queued || context.config.capture === "off" || isInIgnoredFolder(run)) return undefined;
-  const previous = readQueued(context.env, queued);
-  run.state.branch ??= run.project.checkout?.branch;
-  // A guessed path that does not exist must not replace the path that is already queued.
-  const isPathConfirmed = input.transcript || hasTranscript(queued);
-  const transcript = isPathConfirmed && queued.transcript || previous?.transcript ||
-    queued.transcript;
-  const resumes = previous?.resumes ?? run.state.resumes;
-  Object.assign(queued, { transcript, ended, resumes, waiting: previous?.waiting });
-  await tryOrLog(run, () => writeQueued(context.env, queued));
-  return queued;
-}
-
-export function hasTranscript({ transcript }: QueuedSession): boolean {
-  return transcript !== undefined && exists(transcript);
-}
-
-function countCaptured(
-  run: HookRun,
-  { added, prompts }: Pick<CaptureProgress, "added" | "prompts">,
-): void {
-  if (added > 0) run.journalEntry.captured = (run.journalEntry.captured ?? 0) + added;
-  countPrompts(run, "captured", prompts);
-}
-
-/** Captures the new part of the transcript. Work that cannot be done now stays in the queue. */
-export function captureFromTranscript(
-  run: HookRun,
-  queued: QueuedSession,
-): Promise<CaptureProgress | undefined> {
-  return tryOrLog(run, async () => {
-    try {
-      const progress = await captureQueued(run.context, queued);
-      if (progress) countCaptured(run, progress);
-      setWaitingReason(run.context, queued, progress?.done === false ? BACKLOG_REASON : undefined);
-      return progress;
-    } catch (error) {
-      setWaitingReason(run.context, queued, describeError(error));
-      if (codeOf(error) !== "BUSY") throw error;
-      return undefined;
-    }
-  });
-}
+import {
+  captureFromTranscript,
+  countCaptured,
+  enqueueSession,
+  hasTranscript,
+  queuedSessionOf,
+} from "./queued_session.ts";
 
 /**
  * Stores entries that are in no transcript. If that fails, saves them in the queue for a later

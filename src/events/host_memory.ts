@@ -3,7 +3,7 @@ import { isAbsolute } from "pathe";
 import { pickUpSessionMemory } from "../import/host_memory/look.ts";
 import type { MemorySession } from "../import/host_memory/memory_files.ts";
 import { findCheckout } from "../projects/checkout.ts";
-import { isInIgnoredFolder, transcriptPathOf } from "./capture_session.ts";
+import { isInIgnoredFolder, transcriptPathOf } from "./queued_session.ts";
 import { type HookRun, tryOrLog } from "./hook_run.ts";
 
 /**

@@ -6,7 +6,7 @@ import { forkFamilyName, type Pause, readPauses, savePause } from "../capture/pa
 import { fileTimeRange, recordTranscriptSize } from "../capture/size_marks.ts";
 import { sessionName } from "../home/layout.ts";
 import { MINUTE } from "../system/time.ts";
-import { isInIgnoredFolder, transcriptPathOf } from "./capture_session.ts";
+import { isInIgnoredFolder, transcriptPathOf } from "./queued_session.ts";
 import type { HookRun } from "./hook_run.ts";
 
 type HookInfo = Pick<HookRun, "context" | "host" | "event" | "input" | "at">;

@@ -17,13 +17,21 @@ const MAX_WORD_LENGTH = 40;
 const OPENING_MARKS = /^["'`“‘(]{1,8}/;
 const CLOSING_MARKS = /(?<=[^\s./])["'`”’).,;:!。！]{1,8}$/;
 
+let unicodeCapitalised: RegExp | undefined;
+
+/** ASCII words get a simpler pattern, because Unicode classes are slow to compile. */
+function isCapitalised(word: string): boolean {
+  if (!/[^!-~]/.test(word)) return /^[A-Z][a-z'-]+$/.test(word);
+  return (unicodeCapitalised ??= new RegExp("^\\p{Lu}[\\p{Ll}'-]+$", "u")).test(word);
+}
+
 /**
  * Strips a word's punctuation, and lower-cases it if it is an ordinary capitalised word. Other
  * words keep their case: `-f` is not `-F`, and the "A" of "plan A" is not the article.
  */
 function normalise(rawWord: string, isFirst: boolean): string {
   const word = rawWord.replace(OPENING_MARKS, "").replace(CLOSING_MARKS, "").replaceAll("’", "'");
-  const isOrdinary = /^\p{Lu}[\p{Ll}'-]+$/u.test(word) || (isFirst && word === "A");
+  const isOrdinary = isCapitalised(word) || (isFirst && word === "A");
   return word.length > MAX_WORD_LENGTH ? checksum(word) : isOrdinary ? word.toLowerCase() : word;
 }
 

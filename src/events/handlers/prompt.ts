@@ -2,20 +2,19 @@
  * The hook for a user's prompt: captures the prompt, and replies with the brief if it is due, else
  * with the full handoff, or else with matching records and a checkpoint reminder.
  */
-import { storableText } from "../../capture/storable.ts";
 import { userWrittenText } from "../../text/messages/user_text.ts";
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
 import { isRealPrompt, typedPromptTurns } from "../../hosts/shared/transcripts/turns.ts";
 import { heldByHost } from "../../import/host_memory/overview.ts";
 import { LIMITS } from "../../system/limits.ts";
-import { byteLength } from "../../system/text.ts";
+import { byteLength, clip } from "../../system/text.ts";
+import { stripInvisible } from "../../text/sanitise.ts";
 import {
   captureFromTranscript,
-  capturePayload,
   enqueueSession,
   hasTranscript,
   queuedSessionOf,
-} from "../capture_session.ts";
+} from "../queued_session.ts";
 import { claimNudge, countPrompts, MAX_CHECKPOINT_BYTES } from "../checkpoint.ts";
 import { deliverBrief, deliverFullHandoff } from "../deliver_brief.ts";
 import { advanceDelivery, type HookRun, markShownAndGetText, tryOrLog } from "../hook_run.ts";
@@ -43,16 +42,31 @@ async function captureSoFar(run: HookRun, userText: string): Promise<void> {
   if (
     queued && promptTurns.length > 0 && (run.dialect.toolResultsFromHooks || !hasTranscript(queued))
   ) {
+    const { capturePayload } = await import("../capture_session.ts");
     await capturePayload(run, queued, promptTurns);
   }
+}
+
+/** Matches a tag, which may hide private text, and a word that may be a key or a token. */
+const TAG_OR_KEY = /<|\S{24}|(?=\S{0,23}\d)\S{8}/;
+
+/**
+ * Returns the prompt as a query. A query that may be sent to a server is redacted like stored text.
+ * A local query is never stored or shown, so the rules for secrets are loaded only if the prompt may
+ * have private text, or a key whose pieces would outweigh the prompt's words.
+ */
+async function queryOf({ memory }: HookRun, text: string): Promise<string> {
+  const limit = LIMITS.queryCharacters;
+  if (!memory.usesServer && !TAG_OR_KEY.test(text)) return clip(stripInvisible(text).trim(), limit);
+  const { storableText } = await import("../../capture/storable.ts");
+  return storableText(text, limit).slice(0, limit);
 }
 
 export async function prompt(run: HookRun): Promise<HookOutput> {
   const { context, project, input, state, dialect } = run;
   const userText = userWrittenText(input.prompt ?? "");
   const text = isRealPrompt(userText) ? userText : undefined;
-  // The query may be sent to a server, so it is redacted like stored text.
-  const query = text && storableText(text, LIMITS.queryCharacters).slice(0, LIMITS.queryCharacters);
+  const query = text && await queryOf(run, text);
   // Build the brief before capturing this prompt, or the handoff would describe the prompt itself.
   // Capture may reveal a compaction, which makes a brief due, hence the second attempt.
   const briefBeforeCapture = await deliverBrief(run, query);

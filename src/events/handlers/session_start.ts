@@ -2,7 +2,7 @@
  * The hook at the start of a session: queues the session for capture and replies with the brief.
  */
 import type { HookOutput } from "../../hosts/shared/hooks/dialect.ts";
-import { enqueueSession } from "../capture_session.ts";
+import { enqueueSession } from "../queued_session.ts";
 import { deliverBrief } from "../deliver_brief.ts";
 import type { HookRun } from "../hook_run.ts";
 

@@ -244,7 +244,8 @@ export function titleKey(title: string): string {
 
 /** Returns the candidate slugs for a title, best first. The last slug is unique to the title. */
 export function slugsFor(title: string): string[] {
-  const words = titleKey(title).replace(/[^\p{L}\p{N}\p{M}]+/gu, "-");
+  // A literal with Unicode classes would cost every hook a millisecond, just to be parsed.
+  const words = titleKey(title).replace(new RegExp("[^\\p{L}\\p{N}\\p{M}]+", "gu"), "-");
   const slug = clip(words, 96).replace(/^-|-?…?$/g, "");
   const unique = [6, 32].map((length) => `${slug || "x"}-${sha256Hex(titleKey(title), length)}`);
   // Windows cannot hold a file with a device's name.
