@@ -124,7 +124,7 @@ async function measureSubject(project: BenchProject, subject: Subject): Promise<
   const install = ["install", "--host", "claude", "--scope", "global", "--apply", "--yes"];
   await scratch.run(executable, install);
   // The records were written directly to disk, so run one untimed search to index them.
-  await scratch.run(executable, ["search", "the"], { cwd });
+  await scratch.run(executable, ["search", "anything"], { cwd });
   if (isWanted("planted")) figures.planted = await countPlantedFound(project, executable);
   const jobs = hookJobs(scratch, executable, cwd, project.records);
   // Let the weekly pruning finish now. Otherwise its cost would be added to the first row.
