@@ -19,7 +19,17 @@ export interface Database {
 
 /** Opens one of carryover's own databases. The caller must hold its lock. */
 export function openDatabase(path: string): Database {
-  return new DatabaseSync(path);
+  const database = new DatabaseSync(path);
+  return {
+    exec: (sql) => database.exec(sql),
+    close: () => database.close(),
+    prepare(sql) {
+      const statement = database.prepare(sql);
+      // Deno's own `run` takes twice as long as `get`, and leaves garbage that only a full
+      // collection frees: 80 MB in an import of a million messages.
+      return Object.assign(statement, { run: statement.get });
+    },
+  };
 }
 
 /**
