@@ -53,6 +53,8 @@ export interface Context {
    * one.
    */
   isHook: boolean;
+  /** Set by a caller that makes many writes, and updates the brief files after the last write. */
+  postponesBriefFiles?: boolean;
   /** When to stop and leave the remaining work for later. */
   deadline: Deadline;
   /** Returns the agents' own folders, such as `~/.claude`, which are never treated as projects. */

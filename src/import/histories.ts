@@ -187,6 +187,18 @@ async function importFile(
 }
 
 /**
+ * Rewrites the brief file of each project that has one. A project counts even if it gained nothing,
+ * because an earlier import may have been killed before this step.
+ */
+async function updateBriefFiles(context: Context, { assigned }: ImportRun): Promise<void> {
+  const assignments = [...assigned.values()].map(({ assignment }) => assignment);
+  const projects = new Map(
+    assignments.filter(({ ignored }) => !ignored).map(({ project }) => [project.id, project]),
+  );
+  for (const project of projects.values()) await memoryOf(context).afterWrite(project, "sessions");
+}
+
+/**
  * Runs an import in three passes: the named files or the hosts' own folders, then the histories
  * that hosts keep inside checkouts, and then the postponed sessions. Each pass finds repositories
  * that the later passes need.
@@ -208,7 +220,14 @@ export async function importHistory(
     files: 0,
     records: 0,
   };
-  const run: ImportRun = { context, request, assigner, dryRun, topic, ...initialState };
+  const run: ImportRun = {
+    context: { ...context, postponesBriefFiles: true },
+    request,
+    assigner,
+    dryRun,
+    topic,
+    ...initialState,
+  };
   const findHostFiles = async (inProject: boolean): Promise<ImportFile[]> => {
     const filesByHost: ImportFile[][] = [];
     for (const host of paths.length === 0 ? hosts : []) {
@@ -263,6 +282,7 @@ export async function importHistory(
       allSessions(context, project);
       await lessonsOf(context, project);
     }
+    await updateBriefFiles(context, run);
     await memory.syncWithServer(undefined, 60_000);
   }
   request.progress?.(totalBytes, totalBytes);

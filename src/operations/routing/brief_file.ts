@@ -29,6 +29,7 @@ export async function refreshBriefFiles(
   compose: BriefComposer,
   changed: Project | typeof GLOBAL,
 ): Promise<void> {
+  if (context.postponesBriefFiles) return;
   if (changed !== GLOBAL) {
     if (exists(statePath(context.env, "briefFile", changed.id))) {
       await writeBriefFile(context, compose, changed);

@@ -142,3 +142,21 @@ scenario("a transcript that was archived is accounted for, with what to do", asy
   assert.equal(code, 1);
   includes(err, path, "unpack it first");
 });
+
+scenario("an import leaves the latest work in the project's brief file", async (world) => {
+  const cwd = await world.repo();
+  await world.install("aider", "local");
+  const { id } = await world.json("project", { cwd });
+  const briefFile = `${world.home}/.carryover/state/briefs/${id}.md`;
+  const briefBefore = read(briefFile);
+  const request = "Rewrite the invoice exporter";
+  const transcript = write(`${world.root}/loose/a.jsonl`, line(cwd, "user", request));
+  await world.ok(["import", transcript, "--dry-run"], { cwd });
+  assert.equal(read(briefFile), briefBefore);
+  await world.ok(["import", transcript], { cwd });
+  includes(read(briefFile), request);
+  // An import that was killed after its last session left the earlier file.
+  write(briefFile, briefBefore);
+  await world.ok(["import", transcript], { cwd });
+  includes(read(briefFile), request);
+});
