@@ -179,7 +179,7 @@ lacks_words_of() {
   [ -s "$list.txt" ] || return 0
   [ "$word_lists/valid" -nt "$list.sh" ] || command . "$list.sh"
   [ -z "$lacks_words" ] || return 0
-  printf %s "$text$unquoted" | LC_ALL=C grep -q -F -f "$list.txt"
+  printf %s "$text$unquoted" | LC_ALL=C grep -q -i -F -f "$list.txt"
   [ $? = 1 ]
 }
 
@@ -191,10 +191,10 @@ lacks_second_word() {
 }
 
 # Succeeds if the payload and the resolved paths lack the words that a reminder needs. The payload
-# is also searched without quotes and backslashes, which a shell removes from a command.
+# is also searched without quotes and escape characters, which a shell removes from a command.
 # shellcheck disable=SC2086 # Splitting removes those characters.
 lacks_needed_words() {
-  IFS=\"\'\\
+  IFS=\"\'\`^\\
   set -- $payload
   IFS=''
   text=$resolved$payload unquoted="$resolved$*"

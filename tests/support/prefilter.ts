@@ -5,6 +5,7 @@ import { writeWordLists } from "../../src/events/prefilter/word_lists.ts";
 import { renderBridge } from "../../src/install/templates.ts";
 import { exists, removeFile } from "../../src/system/files.ts";
 import { inProcess } from "./in_process.ts";
+import { encoded } from "./powershell_lines.ts";
 import { seeded } from "./property.ts";
 import { steps, storyOf } from "./story.ts";
 import { posixScenario, read, write } from "./world.ts";
@@ -192,6 +193,37 @@ export function gateProperty(name, shell, runs) {
     );
     assert.ok(seen.reminded > runs / 3 && seen.quiet > 0, JSON.stringify(seen));
   });
+}
+
+/** PowerShell ignores case, and has other escapes. */
+export function gatePowerShell(name, shell) {
+  posixScenario(
+    `the prefilter under ${name} lets PowerShell's spellings through`,
+    async (world) => {
+      const { memory, setTrap, refresh, starts } = await gated(world, shell);
+      setTrap({ commands: ["terraform destroy"] });
+      await refresh();
+      const lines = [
+        "& TerraForm destroy",
+        "& terra`form destroy",
+        'cmd /c "terr^aform destroy"',
+        `PWSH -enc ${encoded("terraform destroy")}`,
+      ];
+      // A long call is searched by grep, and a short call by the shell.
+      for (const description of ["", "x".repeat(60_000)]) {
+        const call = (command) => ({
+          cwd: memory.cwd,
+          tool_name: "Bash",
+          tool_input: { command, description },
+        });
+        for (const line of lines) {
+          assert.match(await memory.hook("pre-tool", "claude", call(line)), /Mind this/, line);
+          assert.ok(await starts(call(line)), line);
+        }
+        assert.ok(!await starts(call("& tofu destroy")));
+      }
+    },
+  );
 }
 
 /** Error lines, with what may differ from one time to the next. */

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { bridgeScenarios } from "../support/bridge.ts";
 import {
+  gatePowerShell,
   gateProperty,
   gateShortcuts,
   gateTimeLimit,
@@ -13,6 +14,7 @@ for (const [name, ...args] of [["dash"], ["bash"], ["busybox", "sh"]]) {
   bridgeScenarios(name, [tool(name), ...args]);
   gateProperty(name, [tool(name), ...args], 300);
   hintGateProperty(name, [tool(name), ...args], 40);
+  gatePowerShell(name, [tool(name), ...args]);
   gateShortcuts(name, [tool(name), ...args]);
   gateTimeLimit(name, [tool(name), ...args]);
 }

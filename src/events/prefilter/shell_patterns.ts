@@ -9,11 +9,21 @@ import { longest } from "../../system/text.ts";
 const MAX_COMPARISONS = 400_000;
 
 /** The characters that the bridge removes from `$text` to make `$unquoted`. */
-const QUOTING = /["'\\]/;
+const QUOTING = /["'`^\\]/;
+
+/**
+ * Returns the pattern for a word. A plain name may be a program's, whose case PowerShell ignores.
+ * Other words keep their case, because a shell searches for literal text faster.
+ */
+function patternOf(word: string): string {
+  return /^[\w-]+$/.test(word)
+    ? word.replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`)
+    : shellWord(word);
+}
 
 /** Returns a `case` statement that ends the quick test if the variable contains one of the words. */
 function returnIfFound(variable: string, words: string[]): string[] {
-  const patterns = words.map((word) => `*${shellWord(word)}*`);
+  const patterns = words.map((word) => `*${patternOf(word)}*`);
   return words.length > 0 ? [`case $${variable} in ${patterns.join("|")}) return 1 ;; esac`] : [];
 }
 

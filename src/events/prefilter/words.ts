@@ -3,7 +3,7 @@
  * guarantees that a payload which matches its argument contains at least one of the returned words.
  */
 import { longest } from "../../system/text.ts";
-import { STARTS_POWERSHELL } from "../../text/commands/cue.ts";
+import { POWERSHELL_NAMES } from "../../text/commands/cue.ts";
 import { literalPrefixOf, normaliseGlob } from "../../text/globs.ts";
 
 /** The fallback when there is no usable word: every JSON payload contains a double quote. */
@@ -24,7 +24,7 @@ export function wordsOfText(text: string): string[] {
  * and PowerShell's encoded commands.
  */
 export function wordsOfCommand(word: string): string[] {
-  return [...wordsOfText(word), "$'", '$\\"', "\\\\\\n", "\\\\\\r", ...STARTS_POWERSHELL];
+  return [...wordsOfText(word), "$'", '$\\"', "\\\\\\n", "\\\\\\r", ...POWERSHELL_NAMES];
 }
 
 /**

@@ -20,8 +20,8 @@ export function cueOf(pattern: string): string {
   return longest(words.join(" ").match(/[\w-]+/g) ?? []);
 }
 
-/** The ways to start PowerShell with arguments, of which `-EncodedCommand` can hide any cue. */
-export const STARTS_POWERSHELL = ["pwsh ", "pwsh.exe", "powershell ", "powershell.exe"];
+/** The names of PowerShell, whose `-EncodedCommand` can hide any cue. */
+export const POWERSHELL_NAMES = ["pwsh", "powershell"];
 
 /**
  * Whether a line contains a pattern's cue, in any case, and with quotes and escapes removed. The bridge's prefilter makes the same test, so the
@@ -30,7 +30,7 @@ export const STARTS_POWERSHELL = ["pwsh ", "pwsh.exe", "powershell ", "powershel
 export function containsCue(line: string, pattern: string): boolean {
   const text = line.toLowerCase().replace(/["'\\`^]/g, "");
   return text.includes(cueOf(pattern).toLowerCase()) ||
-    (/ [-/]+e\w* +[\w+/]{8}/.test(text) && STARTS_POWERSHELL.some((start) => text.includes(start)));
+    (/ [-/]+e\w* +[\w+/]{8}/.test(text) && POWERSHELL_NAMES.some((name) => text.includes(name)));
 }
 
 /**

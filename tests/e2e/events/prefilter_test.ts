@@ -6,6 +6,7 @@ import {
   backdate,
   edit,
   gated,
+  gatePowerShell,
   gateProperty,
   gateShortcuts,
   gateTimeLimit,
@@ -19,6 +20,7 @@ import { READERS } from "../../support/readers.ts";
 gateProperty("sh", ["/bin/sh"], 60);
 hintGateProperty("sh", ["/bin/sh"], 15);
 gateShortcuts("sh", ["/bin/sh"]);
+gatePowerShell("sh", ["/bin/sh"]);
 gateTimeLimit("sh", ["/bin/sh"]);
 
 Deno.test("a glob's word is its most telling literal text", () => {
