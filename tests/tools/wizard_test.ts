@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { exists, removeTree } from "../../src/system/files.ts";
 import { DAY } from "../../src/system/time.ts";
+import { startServer } from "../support/mcp.ts";
 import { converse } from "../support/terminal.ts";
 import { must, onBothBuilds } from "../support/tools.ts";
 import { claudeSession } from "../support/transcripts.ts";
@@ -177,7 +178,42 @@ scenario("past sessions go to a server only on a deliberate yes", async (world) 
   includes(prose, `would be sent to ${url}`, "No brief can be shown", "Three things to try");
   excludes(requests.join(), "discount");
   const failed = await wizard(world, [[AGENTS, ENTER], [PAST, "y"]], { code: 1 });
-  includes(failed.prose, "set up, but the import stopped", "1. Bring in your past sessions");
+  includes(failed.prose, "already set up", "The import stopped", "1. Bring in your past sessions");
+});
+
+scenario("in remote mode, it ends on the brief that the server gives", async (world, another) => {
+  const shop = await world.repo("shop", "git@example.com:team/shop.git");
+  workIn(world, shop, "Добавь промокоды в корзину", 2);
+  workIn(world, await world.repo("blog"), "Fix the feed's dates", 5);
+  world.configure(`mode: remote\nurl: ${(await startServer(another())).url}\n`);
+  world.cwd = world.home;
+  const { screen } = await wizard(world, [[AGENTS, ENTER], [PAST, "y"], [WRITE, "y"]]);
+  const payload = { session_id: "next", cwd: shop, source: "startup" };
+  assert.equal(briefOn(screen), await world.context("session-start", payload));
+  includes(await tryAll(world, screen), "&& claude", "**промокоды**");
+});
+
+scenario(
+  "a project that has only records gets its brief, and commands for records",
+  async (world) => {
+    await world.repo();
+    await world.remember("trap", "Use pnpm", "npm breaks the lockfile");
+    world.cwd = world.home;
+    const { screen } = await wizard(world, [[WRITE, "y"]], {
+      args: "install --apply --host codex",
+    });
+    includes(briefOn(screen), "npm breaks the lockfile");
+    includes(await tryAll(world, screen), "trap-use-pnpm", ".html");
+  },
+);
+
+scenario("a settings file that cannot be edited fails the install, and stays", async (world) => {
+  const settings = write(`${world.home}/.claude/settings.json`, "{ broken");
+  const { prose } = await wizard(world, [[AGENTS, ENTER], [WRITE, "y"]], { code: 1 });
+  includes(prose.split(WRITE)[0], "skip ~/.claude/settings.json", "To add by hand");
+  includes(prose, "not fully set up for Claude Code");
+  excludes(prose, CONFLICT, "Three things to try");
+  assert.equal(read(settings), "{ broken");
 });
 
 scenario("--scope local offers the guard, and a rerun there asks where", async (world) => {

@@ -102,7 +102,7 @@ export async function importPastSessions(cli: Cli): Promise<boolean> {
     }
     return true;
   } catch (error) {
-    printSection(`Your agents are set up, but the import stopped: ${describeError(error)}`);
+    printSection(`The import stopped: ${describeError(error)}`);
     cli.exitCode = 1;
     return false;
   }

@@ -27,6 +27,7 @@ export interface Outcome {
 }
 
 const RECAP_PERIOD_MS = 6 * DAY;
+const MAX_WORD_LENGTH = 20;
 
 /** Returns a word of the session's title, if a search finds that word. */
 async function wordToSearch(
@@ -34,7 +35,8 @@ async function wordToSearch(
   project: Project,
   { title = "" }: SessionSummary,
 ): Promise<string | undefined> {
-  const query = longest(title.match(/\b[a-z]{4,16}\b|[^\P{L}a-z]{2,16}/giu) ?? []).toLowerCase();
+  const words = title.toLowerCase().match(/[\p{L}\p{M}]{4,}/gu) ?? [];
+  const query = longest(words.filter(({ length }) => length <= MAX_WORD_LENGTH));
   if (!query) return undefined;
   const { results } = await memoryOf(context).run(searchOperation, project, { query, limit: 1 });
   return results.length > 0 ? query : undefined;
@@ -65,7 +67,7 @@ async function suggestionsForProject(
     ...nextHost
       ? [suggest(`Pick a task to carry on in ${nextHost.name}:`, "resume", "--in", nextHost.id)]
       : [],
-    ...word ? [suggest("Search everything that you and your agents said:", "search", word)] : [],
+    ...word ? [suggest("Search this project's past conversations:", "search", word)] : [],
     suggest("See what was done in your last week of work, by day:", "recap", "--since", since),
     ...browse,
   ];

@@ -37,9 +37,12 @@ async function getConsent(cli: Cli, request: InstallRequest): Promise<void> {
   const place = request.scope === "local"
     ? `in ${homeRelative(context.env, productRoot)}`
     : "in your home folder, and serve all your projects";
+  const promise = request.policy === "force"
+    ? "Your files are backed up"
+    : "Your own settings stay";
   if (hasChanges) {
     printSection(
-      `These changes are ${place}. Your own settings stay, and carryover uninstall undoes the changes.`,
+      `These changes are ${place}. ${promise}, and carryover uninstall undoes the changes.`,
     );
   }
   // The rows without a path name what a host does not support, which the person cannot act on.
@@ -53,8 +56,11 @@ async function getConsent(cli: Cli, request: InstallRequest): Promise<void> {
   if (!await confirmOrThrow("Write these files? Press y for yes.")) throw cancelledError();
 }
 
-/** Says whether the install worked. A file that could not be written fails the command. */
-function printInstallResult(cli: Cli, hosts: Host[], { results }: InstallReport): void {
+/**
+ * Says whether the install worked, and returns the hosts for which every file was written. A file
+ * that could not be written fails the command.
+ */
+function printInstallResult(cli: Cli, hosts: Host[], { results }: InstallReport): Host[] {
   const refused = results.filter(({ status }) => status === "refused");
   const failedHosts = hosts.filter(({ id }) => refused.some(({ host }) => host === id));
   const readyHosts = hosts.filter((host) => !failedHosts.includes(host));
@@ -64,13 +70,14 @@ function printInstallResult(cli: Cli, hosts: Host[], { results }: InstallReport)
       `carryover is ${hasWritten ? "now" : "already"} set up for ${hostNames(readyHosts)}.`,
     );
   }
-  if (failedHosts.length === 0) return;
+  if (failedHosts.length === 0) return readyHosts;
   cli.exitCode = 1;
   printSection(
-    `carryover is not fully set up for ${hostNames(failedHosts)}. Put right the files below, and ` +
+    `carryover is not fully set up for ${hostNames(failedHosts)}. Fix the files below, and ` +
       "run this command again.",
   );
   printRows(cli, hosts, refused.map((row) => ({ ...row, snippet: undefined })));
+  return readyHosts;
 }
 
 /** Prints the brief of the person's most recent project, and returns that project. */
@@ -112,8 +119,7 @@ export async function runWizard(
 ): Promise<void> {
   const { context } = cli;
   const { hosts, scope, channels } = givenRequest;
-  const [firstHost] = hosts;
-  if (!firstHost) {
+  if (hosts.length === 0) {
     throw new Failure(
       "REFUSED",
       "No agent was found, so nothing was written: name one with --host",
@@ -126,18 +132,21 @@ export async function runWizard(
   await getConsent(cli, request);
 
   const report = await runInstaller(context, { ...request, apply: true });
-  printInstallResult(cli, hosts, report);
+  const readyHosts = printInstallResult(cli, hosts, report);
   if (wantsGuard) print(formatGuardReport(await installGuard(context.env, report.productRoot)));
   if (!isFullInstall) return printManualSteps(cli, hosts, report);
 
   const isImported = pastSessions === "import" && await importPastSessions(cli);
   const otherTools = (await findOtherToolStores(cli)).text;
   if (otherTools) print(otherTools);
-  const recent = await showRecentBrief(cli, hosts.find(({ dialect }) => dialect) ?? firstHost);
+  const briefedHost = readyHosts.find(({ dialect }) => dialect) ?? readyHosts[0];
+  // With no working agent, the screen must end on what went wrong.
+  if (!briefedHost) return;
+  const recent = await showRecentBrief(cli, briefedHost);
   // The steps come after the brief, which would push them off the screen.
   printManualSteps(cli, hosts, report);
   await printThingsToTry(cli, {
-    hosts,
+    hosts: readyHosts,
     recent,
     capturesSessions: channels.includes("hooks") && context.config.capture !== "off",
     isImportPending: pastSessions !== "none" && !isImported,
