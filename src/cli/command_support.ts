@@ -1,5 +1,5 @@
 /** What all commands share: the `Cli` state, output helpers, option parsers and `runOperation`. */
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../home/context.ts";
 import { agentByVariables, type CallingAgent } from "../hosts/shared/caller/variables.ts";
 import type { Caller } from "../operations/operation.ts";
@@ -97,6 +97,11 @@ export function parseWholeNumber(value: string): number {
 
 export function kindOption(kinds: readonly string[], description: string): Option {
   return new Option("--kind <kind>", description).choices(kinds);
+}
+
+/** The argument that chooses what a command does. The command must default to the first action. */
+export function actionArgument(...actions: [string, ...string[]]): Argument {
+  return new Argument("[action]", `what to do; without an action, ${actions[0]}`).choices(actions);
 }
 
 export const HELP_WIDTH = 100;

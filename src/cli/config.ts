@@ -1,5 +1,4 @@
 /** The `config` command: lists, gets, sets and unsets the settings in the config file. */
-import { Argument } from "commander";
 import { closest } from "fastest-levenshtein";
 import { recordAllTranscriptSizes } from "../capture/size_marks.ts";
 import {
@@ -20,6 +19,7 @@ import { writeError } from "../system/stdio.ts";
 import { decode, encodeLike, isUtf8 } from "../system/text.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
 import {
+  actionArgument,
   addCommand,
   examplesHelp,
   printResult,
@@ -98,14 +98,7 @@ const formatValue = (value: unknown): string =>
 export const registerConfig: RegisterCommands = (program, cli) => {
   const { context } = cli;
   addCommand(program, "config", "show or change settings")
-    .addArgument(
-      new Argument("[action]", "what to do; without an action, list").choices([
-        "list",
-        "get",
-        "set",
-        "unset",
-      ]),
-    )
+    .addArgument(actionArgument("list", "get", "set", "unset"))
     .argument("[key]", "one of the keys below")
     .argument("[value...]", "with set, the new value, or the items of a list")
     .addHelpText("after", settingsHelp)

@@ -1,5 +1,4 @@
 /** The `project` command: shows the current project, lists all projects, or merges two. */
-import { Argument } from "commander";
 import { identityLine } from "../brief/brief.ts";
 import { checkFormat } from "../home/format.ts";
 import { GLOBAL, ownerPath } from "../home/layout.ts";
@@ -11,6 +10,7 @@ import { Failure } from "../system/errors.ts";
 import { count } from "../system/text.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
 import {
+  actionArgument,
   addProjectCommand,
   type Cli,
   examplesHelp,
@@ -60,13 +60,7 @@ export const registerProject: RegisterCommands = (program, cli) => {
     "project",
     "show how this project is identified, list all projects, or merge two",
   )
-    .addArgument(
-      new Argument("[action]", "what to do; without an action, show").choices([
-        "show",
-        "list",
-        "link",
-      ]),
-    )
+    .addArgument(actionArgument("show", "list", "link"))
     .argument("[projects...]", "with link, the project to merge and the project to merge it into")
     .addHelpText(
       "after",

@@ -1,5 +1,4 @@
 /** The `token` command: adds, lists and revokes the access tokens of this machine's server. */
-import { Argument } from "commander";
 import { cleanAuthorName } from "../projects/author.ts";
 import { projectForIdentity, requireProject } from "../projects/identify.ts";
 import { identityOfRemote, storedProject, storeProject } from "../projects/projects.ts";
@@ -8,6 +7,7 @@ import type { Visitor } from "../home/context.ts";
 import { codeOf, Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import {
+  actionArgument,
   addCommand,
   type Cli,
   collectValues,
@@ -99,13 +99,7 @@ async function runRevoke(cli: Cli, name: string): Promise<void> {
 
 export const registerToken: RegisterCommands = (program, cli) => {
   addCommand(program, "token", "add, list or revoke the access tokens of your server")
-    .addArgument(
-      new Argument("[action]", "what to do; without an action, list").choices([
-        "add",
-        "list",
-        "revoke",
-      ]),
-    )
+    .addArgument(actionArgument("list", "add", "revoke"))
     .argument("[name]", "the person, who becomes the author of what the token saves")
     .option(
       "--project <path|id|remote>",

@@ -12,7 +12,7 @@ export const registerView: RegisterCommands = (program, cli) => {
     "view",
     "write a page for browsing this project's memory, and print its path",
   )
-    .option("--all-projects", "an overview of every project, linked to each one's page")
+    .option("--all-projects", "write an overview that links to the page of every project")
     .action(async (options) => {
       const { writeOverview, writePage } = await import("../view/write.ts");
       const project = await projectFromOptions(cli, options, options.allProjects);

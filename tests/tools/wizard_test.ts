@@ -122,7 +122,7 @@ scenario("a conflict is asked about, and keeping the file is the default", async
   const own = write(`${world.home}/${RULE_FILE}`, "mine");
   const { prose } = await wizard(world, [[AGENTS, ENTER], [CONFLICT, ENTER], [WRITE, "y"]]);
   includes(prose.split(CONFLICT)[0], `~/${RULE_FILE}`);
-  includes(prose, "you chose to keep your file", "now set up for Claude Code");
+  includes(prose, "you chose to keep your file", "Now set up for Claude Code");
   assert.equal(read(own), "mine");
 
   const skill = `${world.home}/.claude/skills/carryover-memory/SKILL.md`;
@@ -144,7 +144,7 @@ scenario("with no agent and no session, it shows no empty brief, and reruns", as
   excludes(prose, PAST, "No memory yet", "carryover import");
   await tryAll(world, screen);
   const again = await wizard(world, [[AGENTS, ENTER]]);
-  includes(again.prose, "Claude Code (set up)", "already set up for Claude Code");
+  includes(again.prose, "Claude Code (set up)", "Already set up for Claude Code");
 });
 
 scenario("a declined import stores nothing, and is the first thing to try", async (world) => {
@@ -178,7 +178,7 @@ scenario("past sessions go to a server only on a deliberate yes", async (world) 
   includes(prose, `would be sent to ${url}`, "No brief can be shown", "Three things to try");
   excludes(requests.join(), "discount");
   const failed = await wizard(world, [[AGENTS, ENTER], [PAST, "y"]], { code: 1 });
-  includes(failed.prose, "already set up", "The import stopped", "1. Bring in your past sessions");
+  includes(failed.prose, "Already set up", "The import stopped", "1. Bring in your past sessions");
 });
 
 scenario("in remote mode, it ends on the brief that the server gives", async (world, another) => {
@@ -226,7 +226,7 @@ scenario("--scope local offers the guard, and a rerun there asks where", async (
     [true, true, false],
   );
   const steps = [["this project's own files", ENTER], [AGENTS, ENTER], ["pre-commit", ENTER]];
-  includes((await wizard(world, steps)).prose, "already set up for Claude Code");
+  includes((await wizard(world, steps)).prose, "Already set up for Claude Code");
 });
 
 onBothBuilds("a preview is coloured on a terminal, unless NO_COLOR is set", async (world) => {

@@ -67,7 +67,7 @@ function printInstallResult(cli: Cli, hosts: Host[], { results }: InstallReport)
   const hasWritten = results.some(({ status }) => status === "installed" || status === "removed");
   if (readyHosts.length > 0) {
     printSection(
-      `carryover is ${hasWritten ? "now" : "already"} set up for ${hostNames(readyHosts)}.`,
+      `${hasWritten ? "Now" : "Already"} set up for ${hostNames(readyHosts)}.`,
     );
   }
   if (failedHosts.length === 0) return readyHosts;
