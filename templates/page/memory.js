@@ -77,17 +77,17 @@ function briefText() {
   return make("div.brief", lines);
 }
 
-function briefMeter() {
+/** Shows the brief's size, and the checkout that the brief is for. */
+function briefMeter({ showsFolder }) {
   const { bytes, budget } = data.brief;
   const meter = Object.assign(make("progress"), { max: budget, value: bytes });
   meter.setAttribute("aria-label", "Share of the budget used");
   const used = `${bytes.toLocaleString("en")} of ${count(budget, "byte")}`;
-  return make("div.meter", meter, metadata(used, checkoutLabel(data.checkouts[0])));
-}
-
-function checkoutLabel(checkout) {
-  if (!checkout) return "no checkout on this machine, so no branch or git state";
-  return `in ${checkout.folder}${checkout.branch ? `, on ${checkout.branch}` : ""}`;
+  const [checkout] = data.checkouts;
+  const source = checkout
+    ? [checkout.branch, showsFolder && checkout.folder]
+    : "no checkout on this machine, so no branch or git state";
+  return make("div.meter", meter, metadata(used, source));
 }
 
 function otherCheckouts() {
@@ -122,7 +122,7 @@ export function briefSummary() {
   const isLong = data.brief.bytes > 1200;
   return make(
     "div.card",
-    briefMeter(),
+    briefMeter({ showsFolder: data.checkouts.length > 1 }),
     isLong ? heightLimited(briefText()) : briefText(),
     omitted.length > 0
       ? mutedText("Left out: ", link(routeTo(["brief"], { at: "left" }), "a", amounts.join(", ")))
@@ -146,7 +146,7 @@ export function briefView(_, { at }) {
   rest.classList.toggle("sought", at === "left");
   return [
     make("h1", "What the next agent will be told"),
-    make("div.card", briefMeter(), briefText()),
+    make("div.card", briefMeter({ showsFolder: true }), briefText()),
     rest,
     otherCheckouts(),
   ];

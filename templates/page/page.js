@@ -60,9 +60,8 @@ function showStart(view, { keepsFocus }) {
   const target = view.querySelector(".sought");
   if (!keepsFocus) moveFocus(target ?? view.querySelector("h1"));
   scrollTo(0, 0);
-  const match = visit.name === "record" && view.querySelector(".card mark");
-  if (match && match.getBoundingClientRect().bottom > innerHeight) scrollToMatch(match, "mark");
-  else if (target) scrollToMatch(target, "mark");
+  const shown = visit.name === "record" ? view.querySelector(".card mark") : target;
+  if (shown?.getBoundingClientRect().bottom > innerHeight) scrollToMatch(shown, "mark");
 }
 
 function saveCurrentPlace() {

@@ -4,7 +4,7 @@ import { announce, badge, count, formatDate, link, make, metadata } from "./elem
 import { mutedText, pagedList, relativeTime, section } from "./elements.js";
 import { hasAllTerms, highlightTerms, queryTerms, searchKey } from "./matching.js";
 import { agentName, noSessions, searchKeyOfSession, stateBadge, titleOf } from "./sessions.js";
-import { firstTaskLine } from "./sessions.js";
+import { otherMatchingFields } from "./sessions.js";
 
 const TASKS_SHOWN = { featured: 3, matching: 10 };
 /** A project's entry shows its date if its page is this much older than the overview. */
@@ -21,7 +21,7 @@ function projectCard({ project, tasks, isTaskMatch }, query, terms) {
       page + routeTo(["session", task.id], { q: isTaskMatch && query }),
       "a.row",
       make("div.line", make("span", titleOf(task)), stateBadge(task)),
-      isTaskMatch && firstTaskLine(task, terms),
+      isTaskMatch && otherMatchingFields(task, terms),
       metadata(agentName(task.host), task.branch, relativeTime(task.end)),
     );
   const heading = make(

@@ -8,6 +8,7 @@ const FENCE = /^\s*(`{3,}|~{3,})[\w+#. -]*$/;
 const HEADING = /^#{1,6} +/;
 const LIST_ITEM = /^( *)([-*+]|\d{1,3}[.)]) +(\[[ xX]\] )?(.*)/;
 const TABLE_RULE = /^\s*\|[ |:-]*-[ |:-]*$/;
+const HEADING_FENCE_OR_RULE = /^#{1,6} |^ *```[\w+#. -]*$|^ *\|[ |:-]+$/gm;
 
 export function inlineMarkdown(text) {
   return text.split(CODE_OR_BOLD).map((part, index) => {
@@ -80,6 +81,6 @@ export function shortLine(text, length) {
 
 /** Returns the start of some Markdown on one line, without its markers. */
 export function previewText(text, length) {
-  const start = plainText(text.slice(0, length * 6)).replace(/^#{1,6} |^\s*```.*$/gm, "");
+  const start = plainText(text.slice(0, length * 6)).replace(HEADING_FENCE_OR_RULE, "");
   return shortLine(start.trim(), length);
 }

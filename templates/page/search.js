@@ -7,7 +7,7 @@ import { bestMatchingSteps, countTermsIn, excerptOf, hasAllTerms } from "./match
 import { highlightTerms, queryTerms, searchKey, searchKeyOfStep } from "./matching.js";
 import { textWithError } from "./matching.js";
 import { plainText } from "./prose.js";
-import { agentName, firstTaskLine, searchKeyOfSession, titleOf } from "./sessions.js";
+import { agentName, otherMatchingFields, searchKeyOfSession, titleOf } from "./sessions.js";
 
 const MAX_HITS_PER_SESSION = 3;
 const SPEAKERS = { user: "You", agent: "Agent", tool: "Step" };
@@ -42,7 +42,7 @@ function sessionHits({ session, hits }, query, terms) {
   const heading = make(
     "div",
     link(routeToStep(shown[0]), "a.name", titleOf(session)),
-    firstTaskLine(session, terms),
+    otherMatchingFields(session, terms),
   );
   return make(
     "div.row",
@@ -106,9 +106,10 @@ export function searchView(_, { q: query = "" }) {
     const href = routeTo(["record", record.id], { q: query });
     return highlightTerms(recordRow(record, excerptOf(plainText(record.body), terms), href), terms);
   };
+  const quoted = /["“”„«»]/.test(query) ? query : `“${query}”`;
   announce(count(total, "result"));
   return [
-    make("h1", total > 0 ? `Results for “${query}”` : `Nothing contains all of “${query}”`),
+    make("h1", total > 0 ? `Results for ${quoted}` : `Nothing contains all of ${quoted}`),
     coverageNotice(query),
     resultSection("record", records, recordHit, sessions.length > 0 ? 5 : 50),
     resultSection("lesson", lessons, (lesson) => highlightTerms(lessonRow(lesson), terms), 3),

@@ -2,7 +2,7 @@
 import { commandFor, data, routeTo, sessionsById } from "./data.js";
 import { badge, bulletList, command, count, filterLinks, link, metadata } from "./elements.js";
 import { definitionList, make, mutedText, pagedList, relativeTime } from "./elements.js";
-import { countTermsIn, searchKey } from "./matching.js";
+import { searchKey } from "./matching.js";
 import { inlineMarkdown, previewText, shortLine } from "./prose.js";
 
 const AGENT_COLOURS = 6;
@@ -22,10 +22,15 @@ export function searchKeyOfSession(session) {
   return session.searchKey ??= searchKey([title, firstTask, branch, firstBranch, id].join("\n"));
 }
 
-/** Shows a session's first task if a term is in it, because the title is the latest task. */
-export function firstTaskLine({ firstTask }, terms) {
-  return firstTask && countTermsIn(searchKey(firstTask), terms) > 0 &&
-    make("div.excerpt", `First task: ${previewText(firstTask, 160)}`);
+/** Shows why a session matches, for terms that are in neither its title nor its latest branch. */
+export function otherMatchingFields({ title, branch, firstTask, firstBranch, id }, terms) {
+  let unshownTerms = terms.filter((term) => !searchKey([title, branch].join("\n")).includes(term));
+  const fields = { "First task": firstTask, "Started on": firstBranch, "Id": id };
+  return Object.entries(fields).map(([label, value = ""]) => {
+    const matched = unshownTerms.filter((term) => searchKey(value).includes(term));
+    unshownTerms = unshownTerms.filter((term) => !matched.includes(term));
+    return matched.length > 0 && make("div.excerpt", `${label}: ${previewText(value, 160)}`);
+  });
 }
 
 export function failedCommandBox(text, error) {

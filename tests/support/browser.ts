@@ -8,10 +8,11 @@ import { write } from "./world.ts";
 function helpersFor(page, screenshots, input) {
   /** Runs an action that leads to another view, and waits until that view has been rendered. */
   const navigate = async (action) => {
-    await page.evaluate("document.querySelector('main > div').dataset.left = ''");
+    await page.evaluate("void (globalThis.previousView = document.querySelector('main > div'))");
     await action();
     await page.waitForFunction(() =>
-      document.readyState === "complete" && document.querySelector("main > div:not([data-left])")
+      document.readyState === "complete" &&
+      document.querySelector("main > div") !== globalThis.previousView
     );
   };
   return {

@@ -16,20 +16,29 @@ function briefsInPages(world, names) {
       await open(`h2 a:text-is("${name}")`);
       await open("#tabs >> text=Brief");
       const text = (await texts(".brief > div")).join("\n");
-      briefs[name] = { text, view: await page.innerText("main") };
+      briefs[name] = {
+        text,
+        folder: (await texts(".meter span")).at(-1),
+        view: await page.innerText("main"),
+      };
       await open("text=All projects");
     }
     return briefs;
   }, { command: "view --all-projects", input: names });
 }
 
-/** Holds a page's brief to the brief that a new session gets in the folder. */
-async function assertRealBrief(world, { text }, cwd) {
+/** Returns a new session's brief. On a busy machine the hook may give up on git, and is retried. */
+async function realBrief(world, cwd, retries = 5) {
   const payload = { session_id: crypto.randomUUID(), cwd };
-  const realBrief = await world.context("session-start", { ...payload, source: "startup" });
-  assert.equal(withoutAges(text), withoutAges(realBrief));
+  const brief = await world.context("session-start", { ...payload, source: "startup" });
   // Later briefs would mention a session that is still open.
   await world.hook("session-end", "claude", payload);
+  const ranOutOfTime = brief === "" || brief.includes("git was too slow");
+  return ranOutOfTime && retries > 0 ? await realBrief(world, cwd, retries - 1) : brief;
+}
+
+async function assertRealBrief(world, { text }, cwd) {
+  assert.equal(withoutAges(text), withoutAges(await realBrief(world, cwd)));
 }
 
 /** Imports a session that edited a file `hoursAgo`, and leaves that edit uncommitted. */
@@ -50,11 +59,11 @@ scenario("each project's page has the brief that its next agent gets", async (wo
   });
   const blog = await world.repo("blog");
   await leaveWork(world, blog, "main", "Add an Atom feed of the latest posts", 1);
-  const blogMemory = inProcess(world, { cwd: blog });
-  for (let n = 0; n < 20; n++) {
-    await blogMemory.converse(`old${n}`, [`Publish post ${n}`, "Done"], Date.now() - 30 * HOUR);
-  }
+  // A folder outside git, with enough sessions for the reminder that is given once a week.
   const notes = inProcess(world, { cwd: `${world.root}/work/notes` });
+  for (let n = 0; n < 20; n++) {
+    await notes.converse(`old${n}`, [`File note ${n}`, "Done"], Date.now() - 30 * HOUR);
+  }
   await notes.converse("plain", ["Sort the meeting notes by year", "Which folder?"]);
   // `view` runs in a project too, whose checkout must not stand in for the others.
   const elsewhere = world.cwd = await world.repo("elsewhere");
@@ -62,13 +71,13 @@ scenario("each project's page has the brief that its next agent gets", async (wo
 
   const folders = { shop, blog, notes: notes.cwd, elsewhere };
   const briefs = await briefsInPages(world, Object.keys(folders));
-  includes(briefs.shop.text, "branch refunds", "Refund an order in part", "README.md");
-  includes(briefs.blog.text, "carryover distill");
   for (const [name, folder] of Object.entries(folders)) {
     await assertRealBrief(world, briefs[name], folder);
   }
-  includes(briefs.shop.view, `in ${shop}, on refunds`);
-}, { alone: true });
+  includes(briefs.shop.text, "; branch refunds", "Refund an order in part", "README.md");
+  includes(briefs.notes.text, "carryover distill");
+  assert.equal(briefs.shop.folder, shop);
+});
 
 scenario(
   "of several checkouts, the page shows the latest in use that still exists",
@@ -86,7 +95,7 @@ scenario(
     const shopBrief = async () => (await briefsInPages(world, ["shop"])).shop;
     const assertRealBriefIn = async (folder, brief) => {
       await assertRealBrief(world, brief, folder);
-      includes(brief.view, `in ${folder}, on `);
+      assert.equal(brief.folder, folder);
     };
 
     const inWorktree = await shopBrief();
@@ -102,7 +111,7 @@ scenario(
     const byId = await browse(world, (page) => page.innerText(".meter"), {
       command: "view --project shop",
     });
-    includes(byId, `in ${clone}, on search`);
+    includes(byId, "search", clone);
 
     // The clone's folder now holds another project.
     await world.git(clone, "remote", "set-url", "origin", "git@example.com:team/other.git");
@@ -113,5 +122,4 @@ scenario(
     includes(view, "no checkout on this machine");
     assert.equal(withoutAges(text), withoutAges((await world.json("brief --project shop")).text));
   },
-  { alone: true },
 );

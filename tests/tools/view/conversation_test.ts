@@ -65,17 +65,20 @@ scenario(
       places.push(await page.innerText("article.card"));
       await open("#tabs >> text=Sessions");
       places.push(await page.innerText("a.row"));
+      await search("csv");
+      const byFirstTask = await page.innerText(".excerpt:has(mark)");
       await search("totals.ts");
       places.push(await page.innerText(".row"));
       await open("a.name");
       places.push(await page.innerText("h1") + await page.innerText("h1 + .facts"));
-      return { places, session: await page.innerText("main") };
+      return { places, byFirstTask, session: await page.innerText("main") };
     }, { command: "view --all-projects" });
     for (const text of seen.places) {
       includes(text, "round the invoice totals", "rounding");
       excludes(text.toLowerCase(), "csv");
     }
     includes(seen.session, "Latest task", "First task\nAdd a CSV export of the orders");
+    assert.equal(seen.byFirstTask, "First task: Add a CSV export of the orders");
     includes(seen.session, "Started on csv, and ended on rounding");
   },
 );

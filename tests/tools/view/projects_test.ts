@@ -111,6 +111,6 @@ scenario("each project's page checks the hosts that are set up in that project",
     return reviews;
   }, { command: "view --all-projects" });
   includes(seen[0], "Claude Code", "Working");
-  excludes(seen[0], "not installed");
+  excludes(seen[0], "not installed for any host");
   includes(seen[1], "not installed");
 });
