@@ -9,7 +9,6 @@ import {
   STOP_WORDS_UNSPACED,
   TASK_VERBS,
 } from "./lexicon.ts";
-import { cachedByWord } from "../word_cache.ts";
 
 export interface MessageClassification {
   /**
@@ -32,14 +31,6 @@ export interface MessageClassification {
   isQuestion: boolean;
 }
 
-/** Returns a test of whether a word is in a word list. An entry that ends in `*` is a prefix. */
-function wordListMatcher(list: string): (word: string) => boolean {
-  const words = foldCaseAndAccents(list);
-  const whole = new Set(words.split(/\s+/));
-  const stems = new RegExp(`^(?:${words.match(/\S+(?=\*)/g)?.join("|") ?? "(?!)"})`);
-  return (word) => whole.has(word) || stems.test(word);
-}
-
 /** Lower-cases text and removes its accents. */
 function foldCaseAndAccents(text: string): string {
   const lower = text.toLowerCase();
@@ -51,23 +42,49 @@ function foldCaseAndAccents(text: string): string {
 const isAscii = (text: string): boolean => !/[^ -~\s]/.test(text);
 const anyOf = (list: string): RegExp => new RegExp(list.trim().split(/\s+/).join("|"), "g");
 
-/** Built on first use, because most hooks classify no message. */
-let lexicon:
-  | Record<"isStopWord" | "isResumeWord" | "isTaskVerb", (word: string) => boolean>
-  | undefined;
-
 /**
  * "resume" asks to continue, and "stop" says nothing. A "verb" (of a task) and a "subject" are the
  * significant words.
  */
 type WordKind = "resume" | "stop" | "verb" | "subject";
 
-const kindOfWord = cachedByWord((word): WordKind => {
-  const { isStopWord, isResumeWord, isTaskVerb } = lexicon!;
-  if (isResumeWord(word)) return /^continuous|^continent/.test(word) ? "stop" : "resume";
-  if (word.length < 2 || /^\d{1,2}$/.test(word) || isStopWord(word)) return "stop";
-  return isTaskVerb(word) ? "verb" : "subject";
-});
+interface Lexicon {
+  kinds: Map<string, WordKind>;
+  /** Matches a word that starts with a listed prefix. Group 1 is set for a prefix of "resume". */
+  prefixes: RegExp;
+  taskVerbs: Set<string>;
+}
+
+/** Merges the word lists, so that judging a word takes one look-up and one pattern. */
+function buildLexicon(): Lexicon {
+  const wordsIn = (list: string): string[] => foldCaseAndAccents(list).split(/\s+/);
+  const lists = {
+    verb: wordsIn(TASK_VERBS),
+    stop: wordsIn(STOP_WORDS),
+    resume: wordsIn(RESUME_WORDS),
+  };
+  const kinds = new Map<string, WordKind>();
+  for (const kind of ["verb", "stop", "resume"] as const) {
+    for (const word of lists[kind]) kinds.set(word, kind);
+  }
+  const anyPrefix = (words: string[]): string =>
+    words.filter((word) => word.endsWith("*")).map((word) => word.slice(0, -1)).join("|");
+  const prefixes = new RegExp(`^(?:(${anyPrefix(lists.resume)})|${anyPrefix(lists.stop)})`);
+  return { kinds, prefixes, taskVerbs: new Set(lists.verb) };
+}
+
+/** Built on first use, because most hooks classify no message. */
+let lexicon: Lexicon | undefined;
+
+function kindOfWord(word: string): WordKind {
+  const { kinds, prefixes } = lexicon ??= buildLexicon();
+  const [listedKind, prefix] = [kinds.get(word), prefixes.exec(word)];
+  if (listedKind === "resume" || prefix?.[1]) {
+    return /^continuous|^continent/.test(word) ? "stop" : "resume";
+  }
+  const isTrivial = word.length < 2 || (word.length === 2 && /\d\d/.test(word));
+  return prefix || isTrivial ? "stop" : listedKind ?? "subject";
+}
 
 interface Clause {
   /** How many words the clause has. In Chinese and Korean, every two characters count as one. */
@@ -124,7 +141,7 @@ function analyseClause(clause: string): Clause {
   return {
     words: words.length + unspacedWords.length,
     significant,
-    subjects: subjects.concat(unspacedWords.filter((word) => !lexicon?.isTaskVerb(word))),
+    subjects: subjects.concat(unspacedWords),
     resumes,
   };
 }
@@ -134,11 +151,6 @@ function analyseClause(clause: string): Clause {
  * redirect" is a request that starts a task.
  */
 export function classifyMessage(message: string): MessageClassification {
-  lexicon ??= {
-    isStopWord: wordListMatcher(STOP_WORDS),
-    isResumeWord: wordListMatcher(RESUME_WORDS),
-    isTaskVerb: wordListMatcher(TASK_VERBS),
-  };
   const text = message.slice(0, MAX_CLASSIFIED_LENGTH).replace(
     /\[(?:Image|Pasted text)[^\]]*\]/g,
     "",
@@ -157,7 +169,7 @@ export function classifyMessage(message: string): MessageClassification {
   const verb = /^[a-z]+/.exec(
     opening.replace(/^(?:now|next|then)\b[\s,:]*/, "").replace(LEAD_IN, ""),
   );
-  const startsTask = lexicon.isTaskVerb(verb?.[0] ?? "");
+  const startsTask = (lexicon ??= buildLexicon()).taskVerbs.has(verb?.[0] ?? "");
   const isCorrection = CORRECTION_PHRASES.test(lower) && !startsTask && !changesTopic;
   // The stop words of other languages are incomplete, so a bare "go on" can seem to say more.
   const isEnglish = /\b(?:the|with|to|of|and|on|for)\b/.test(lower);
