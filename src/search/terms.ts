@@ -1,5 +1,6 @@
 /** Splits text into the stemmed terms that the index stores and that queries look up. */
 import { stemmer } from "stemmer";
+import { cachedByWord } from "../text/word_cache.ts";
 
 const STOP_WORDS = new Set(
   (`a about after again all also am an and any are as at be because been before being both but by
@@ -27,12 +28,6 @@ const IRREGULAR = new Map(
 );
 
 const MAX_TERM_CHARS = 64;
-const MAX_CACHED_WORDS = 100_000;
-/**
- * Words of this length or more are not cached: such a substring refers to its source text, and
- * would keep the whole text in memory.
- */
-const MIN_UNCACHED_CHARS = 13;
 const ASCII_WORDS = /[A-Za-z0-9]+(?:[_.'-][A-Za-z0-9]+)*/g;
 /** The character ranges of Japanese, Chinese, Korean and Thai. */
 const IDEOGRAPHIC = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u0e00-\\u0e7f";
@@ -83,17 +78,7 @@ export function splitWord(word: string): string[] {
   return parts.length > 1 ? [...terms, stem(parts.join(""))] : terms;
 }
 
-const cache = new Map<string, string[]>();
-
-export function termsOfWord(word: string): string[] {
-  let terms = cache.get(word);
-  if (!terms) {
-    if (cache.size >= MAX_CACHED_WORDS) cache.clear();
-    terms = splitWord(word);
-    if (word.length < MIN_UNCACHED_CHARS) cache.set(word, terms);
-  }
-  return terms;
-}
+export const termsOfWord = cachedByWord(splitWord);
 
 /** Returns the terms of a text, in order and including duplicates. */
 export function termsOf(text: string): string[] {

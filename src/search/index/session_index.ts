@@ -1,6 +1,7 @@
 /** Keeps the full-text index of a project's sessions up to date. Hooks never use this index. */
 import { userWrittenText } from "../../text/messages/user_text.ts";
 import { classifyMessage } from "../../text/messages/classify.ts";
+import { cachedByWord } from "../../text/word_cache.ts";
 import { type FoldPosition, openFold } from "../../home/cache/folded.ts";
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
@@ -17,7 +18,7 @@ import {
   sessionPath,
 } from "../../vault/sessions/session.ts";
 import { mayBeForeign } from "../languages/english.ts";
-import { termsOf } from "../terms.ts";
+import { splitWord, wordPattern } from "../terms.ts";
 import { withIndex } from "./database.ts";
 import { FOREIGN_MARKER } from "./foreign_text.ts";
 
@@ -57,6 +58,17 @@ function removeSession(database: Database, { n }: IndexedSession): void {
   const range = `BETWEEN ${n * ROWS_PER_SESSION} AND ${(n + 1) * ROWS_PER_SESSION - 1}`;
   database.exec(`DELETE FROM words WHERE rowid ${range}; DELETE FROM marks WHERE id ${range};
     DELETE FROM sources WHERE n = ${n}`);
+}
+
+const spacedTermsOfWord = cachedByWord((word) =>
+  splitWord(word).map((term) => `${term} `).join("")
+);
+
+/** Returns what `termsOf` finds, with a space after each term. This is faster than joining a list. */
+function spacedTermsOf(text: string): string {
+  let terms = "";
+  for (const word of text.match(wordPattern(text)) ?? []) terms += spacedTermsOfWord(word);
+  return terms;
 }
 
 /**
@@ -114,7 +126,7 @@ function sessionIndexer(database: Database): (name: string, path: string) => Pro
       const extra = entry.type !== "tool" && mayBeForeign(words)
         ? await languageTokens(words, role)
         : "";
-      addWords.run(id, `${termsOf(words).join(" ")} ${roleTerm(role)} ${extra}`);
+      addWords.run(id, `${spacedTermsOf(words)}${roleTerm(role)} ${extra}`);
       first ||= entry.at;
       last = Math.max(last, entry.at);
     }
