@@ -3,7 +3,12 @@
  * to up to date. Their readers fold in what is missing, so a hook in the middle of a session leaves
  * a small batch to the end of the session, or else to the next reader.
  */
-import { digestOf, revisesPast, undigestedBytes } from "../handoff/digest/cache.ts";
+import {
+  digestNewSession,
+  digestOf,
+  revisesPast,
+  undigestedBytes,
+} from "../handoff/digest/cache.ts";
 import { type Context, withTimeLimit } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";
 import type { Identity } from "../projects/projects.ts";
@@ -63,10 +68,20 @@ export async function storeAndLearn(
 ): Promise<StoreResult> {
   const session = sessionName(batch.start.host, batch.start.session);
   const sizeBefore = statOf(sessionPath(context.env, project.id, session))?.size ?? 0;
-  const stored = await storeBatch(context, project, batch);
+  let isDigested = false;
+  const digestAtOnce = async (entries: Entry[]): Promise<void> => {
+    isDigested = await digestNewSession(context, project.id, session, entries).catch(() => false);
+  };
+  // A hook may postpone the digest, and has to watch its deadline while it folds.
+  const stored = await storeBatch(
+    context,
+    project,
+    batch,
+    context.isHook ? undefined : digestAtOnce,
+  );
   if (stored.added === 0) return stored;
   const growth = { session, entries: batch.entries, sizeBefore, size: stored.size };
-  await updateDigest(context, project.id, growth);
+  if (!isDigested) await updateDigest(context, project.id, growth);
   await updateLessons(context, project.id, growth);
   return stored;
 }

@@ -80,12 +80,14 @@ function isParentPurged(context: Context, parent: string | undefined): boolean {
 
 /**
  * Stores the batch's new entries under the session's lock, and creates the session if needed.
- * Stores nothing for a session that was purged.
+ * Stores nothing for a session that was purged. `onCreated` gets all the entries of a new session,
+ * while the lock is still held.
  */
 export async function storeBatch(
   context: Context,
   project: Identity,
   batch: EntryBatch,
+  onCreated?: (entries: Entry[]) => Promise<void>,
 ): Promise<StoreResult> {
   const { env } = context;
   const name = sessionName(batch.start.host, batch.start.session);
@@ -142,6 +144,7 @@ export async function storeBatch(
     } else if (parent) entries.push(...lateForkLink(stored, parent));
     const newSize = await writeEntries(context, project.id, name, entries);
     if (batch.forks) indexEntriesAfterUndo(context, project.id, name, entries);
+    if (size === 0) await onCreated?.(entries);
     const prompts = entries.filter(({ type }) => type === "user").length;
     return { added, prompts, size: newSize, repeating };
   });

@@ -10,6 +10,7 @@ import { isPast } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
 import { readSlice } from "../../system/files.ts";
 import {
+  checkedEntry,
   type Entry,
   inOrder,
   parseEntries,
@@ -54,6 +55,24 @@ async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
     : undefined;
   for (const entry of entries) foldEntry(digest, entry, shell?.readCommandLine);
   return digest;
+}
+
+/**
+ * Caches the digest of a session whose file was just created with `entries`, without reading the
+ * file. Returns whether it did. The caller holds the session's lock.
+ */
+export async function digestNewSession(
+  { env }: Context,
+  project: string,
+  name: string,
+  entries: Entry[],
+): Promise<boolean> {
+  if (entries.some(revisesPast)) return false;
+  const fold = openFold(sessionPath(env, project, name), undefined);
+  fold.skipToEnd();
+  const digest = await foldAll(emptyDigest(), entries.map(checkedEntry).filter((entry) => !!entry));
+  digestCache(env, project, name).write({ position: fold.position(), digest });
+  return true;
 }
 
 const BATCH_ENTRIES = 1000;

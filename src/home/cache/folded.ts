@@ -40,6 +40,8 @@ export interface Fold {
    * unprocessed.
    */
   lines(): Generator<{ text: string; start: number }>;
+  /** Counts the whole file as processed, for a caller that has just written all of its lines. */
+  skipToEnd(): void;
   position(): FoldPosition;
 }
 
@@ -64,6 +66,9 @@ export function openFold(path: string, saved: FoldPosition | undefined): Fold {
         offset = end;
       }
       isAtEnd = true;
+    },
+    skipToEnd() {
+      [offset, isAtEnd] = [size, true];
     },
     position: () => ({ offset, fingerprint: fingerprintAt(offset), stamp: isAtEnd ? stamp : "" }),
   };

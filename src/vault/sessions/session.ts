@@ -178,12 +178,18 @@ export function isEntry(value: unknown): value is Entry {
     });
 }
 
-/** Parses a stored line. Hosts may have given the branch of a reftable repository wrongly. */
-export function parseEntry(line: string): Entry | undefined {
-  const entry = parseJson(line);
+/**
+ * Returns an entry as readers see it, or undefined if they skip it. Hosts may have given the branch
+ * of a reftable repository wrongly.
+ */
+export function checkedEntry(entry: unknown): Entry | undefined {
   if (!isEntry(entry)) return undefined;
   if (!("branch" in entry) || entry.branch !== PLACEHOLDER_BRANCH) return entry;
   return entry.type === "session" ? { ...entry, branch: undefined } : undefined;
+}
+
+export function parseEntry(line: string): Entry | undefined {
+  return checkedEntry(parseJson(line));
 }
 
 export function parseEntries(text: string): Entry[] {

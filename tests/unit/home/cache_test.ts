@@ -6,8 +6,10 @@ import { digestOf } from "../../../src/handoff/digest/cache.ts";
 import { CODE_ID } from "../../../src/home/cache/code_id.ts";
 import { derivedCache, stampOfFiles } from "../../../src/home/cache/derived.ts";
 import { openFold } from "../../../src/home/cache/folded.ts";
-import { listState } from "../../../src/home/state.ts";
+import { listState, statePath } from "../../../src/home/state.ts";
 import { lessonsOf } from "../../../src/lessons/cached_lessons.ts";
+import { storeAndLearn } from "../../../src/lessons/on_capture.ts";
+import { PLACEHOLDER_BRANCH } from "../../../src/projects/checkout.ts";
 import { readRenames } from "../../../src/projects/renames.ts";
 import { NO_DEADLINE } from "../../../src/system/deadline.ts";
 import { removeFile, writeAtomic } from "../../../src/system/files.ts";
@@ -206,6 +208,31 @@ scenario("the list of recent sessions is rebuilt as capture left it", async (wor
   await rebuildsAs("export", now + 9000);
   await store({ id: "e", at: now + 4000, type: "branch", branch: "earlier", late: true });
   await rebuildsAs("export", now + 9000);
+});
+
+scenario("a new session is digested at once, as a reading of its file would", async (world) => {
+  const { memory, context } = await captured(world);
+  const { project } = await memory.open();
+  const request = { id: "a", at: 1000, type: "user", text: "Fix the otter export", hash: "h" };
+  const sessions = {
+    plain: [
+      request,
+      { id: "b", at: 2000, type: "branch", branch: PLACEHOLDER_BRANCH },
+      { id: "c", at: 3000, type: "plan", text: undefined },
+      { id: "d", at: 4000, type: "tool", call: "1", name: "Bash", command: "npm test" },
+      { id: "e", at: 5000, type: "result", call: "1", ok: false },
+    ],
+    undone: [request, { id: "b", at: 2000, type: "undo", from: "a", hash: "h" }],
+  };
+  for (const [session, entries] of Object.entries(sessions)) {
+    const batch = { start: { host: "claude", session }, entries };
+    await storeAndLearn({ ...context, isHook: false }, project, batch);
+    const path = statePath(memory.env, "digest", project.id, `claude-${session}`);
+    const cached = JSON.parse(read(path));
+    removeFile(path);
+    await digestOf(context, project.id, `claude-${session}`);
+    assert.deepEqual(cached, JSON.parse(read(path)));
+  }
 });
 
 scenario("renames that were cached on another branch are not followed", async (world) => {
