@@ -57,7 +57,13 @@ async function checkRecordsAndIndexes(context: Context): Promise<Check[]> {
     }
     const rebuild = (): Promise<void> =>
       dropIndexes(context, owner).then(() => updateIndexes(context, owner));
-    for (const problem of await indexProblems(context.env, owner)) {
+    const problems = await indexProblems(context.env, owner);
+    if (!problems) {
+      indexes.push(
+        skip("vault.index", `The index of ${owner} is not checked: a write is unfinished`),
+      );
+    }
+    for (const problem of problems ?? []) {
       indexes.push(fail("vault.index", `The index is corrupt: ${problem}`, FIX_COMMAND, rebuild));
     }
   }
@@ -65,7 +71,7 @@ async function checkRecordsAndIndexes(context: Context): Promise<Check[]> {
   if (!memoryOf(context).hasLocalVault) return [...records, ...indexes];
   return [
     ...findingsOrOk(records, "vault.records", "Every record parses"),
-    ...findingsOrOk(indexes, "vault.index", "The index is intact"),
+    ...findingsOrOk(indexes, "vault.index", "No session index is corrupt"),
   ];
 }
 

@@ -5,7 +5,7 @@
 import { dirname, isAbsolute } from "pathe";
 import type { Context } from "../home/context.ts";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
-import { absolutePath } from "../system/environment.ts";
+import { absolutePath, nativePath } from "../system/environment.ts";
 import { exists } from "../system/files.ts";
 import {
   chooseProject,
@@ -32,8 +32,9 @@ export function newProjectAssigner(context: Context, fallback: ProjectSignals): 
   const folders = new Set<string>();
   const repositories = new Map<string, Checkout>();
   const assignments = new Map<string, Promise<ProjectAssignment>>();
-  const addFolder = (folder: string | undefined): void => {
-    if (!folder || folders.has(folder) || !isAbsolute(folder) || !exists(folder)) return;
+  const addFolder = (stated = ""): void => {
+    const folder = nativePath(env.platform, stated);
+    if (folders.has(folder) || !isAbsolute(folder) || !exists(folder)) return;
     const checkout = findCheckout(env, folder);
     folders.add(folder).add(checkout.top);
     if (checkout.commonDir) repositories.set(checkout.main, checkout);

@@ -1,6 +1,6 @@
 /** Follows a shell line's changes of folder and environment, step by step. */
 import { isAbsolute, join, relative } from "pathe";
-import { nativePathBeside } from "../system/paths.ts";
+import { isWindowsPath, nativePathBeside } from "../system/paths.ts";
 import type { ShellStep } from "../text/commands/shell.ts";
 
 /** Where a shell line ran: the top of the work tree, and the working folder relative to the top. */
@@ -26,13 +26,20 @@ const SHELL_SETUP =
 
 export const isSetup = ({ words }: ShellStep): boolean => SHELL_SETUP.test(words.join(" "));
 
+/** Like `relative`, but for a work tree on Windows, ignores case and accepts Git Bash's spelling. */
+function relativeToTop(top: string, absolutePath: string): string {
+  const path = nativePathBeside(top, absolutePath);
+  const startsWithTop = isWindowsPath(top) && path.toLowerCase().startsWith(top.toLowerCase());
+  return relative(top, startsWithTop ? top + path.slice(top.length) : path);
+}
+
 /**
  * Returns a path relative to the top of the work tree, or undefined if the path is not known to be
  * in the project. `folder` is the working folder.
  */
 export function pathInProject(path: string, { top, folder }: CommandLocation): string | undefined {
   const resolved = isAbsolute(path)
-    ? top && (relative(top, nativePathBeside(top, path)) || ".")
+    ? top && (relativeToTop(top, path) || ".")
     : folder && join(folder, path);
   return resolved && !/^(?:\.\.(?:\/|$)|\/|\w:)/.test(resolved) && !/^[-~]|[$`]/.test(path)
     ? resolved.replace(/(?<=.)\/$/, "")

@@ -5,7 +5,7 @@ import { checkFormat } from "../home/format.ts";
 import { vaultPath } from "../home/layout.ts";
 import { listState } from "../home/state.ts";
 import { isPlainFolderNote } from "../migrations/checkout_notes.ts";
-import { absolutePath, isWithin } from "../system/environment.ts";
+import { absolutePath, isWithin, nativePath } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { exists, realPath, statOf, writeState } from "../system/files.ts";
 import { requireReachable } from "../system/permissions.ts";
@@ -120,7 +120,7 @@ async function superprojectsOf(context: Context, submodule: Checkout): Promise<S
 /** Returns a folder's project, or undefined if the folder is reserved. */
 export async function projectAt(context: Context, folder: string): Promise<Project | undefined> {
   const checkout = findCheckout(context.env, folder);
-  if (!checkout.commonDir) requireReachable(folder);
+  if (!checkout.commonDir) requireReachable(nativePath(context.env.platform, folder));
   if (isReserved(context, checkout)) return undefined;
   const vault = realPath(vaultPath(context.env));
   if (isWithin(vault, checkout.top) || isWithin(vault, checkout.main)) {

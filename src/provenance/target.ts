@@ -1,7 +1,7 @@
 /** Works out whether the argument of `why` is a commit, a file or a line of a file. */
 import { dirname, isAbsolute, join, normalize } from "pathe";
 import { type Checkout, findCheckout } from "../projects/checkout.ts";
-import { type Environment, isWithin } from "../system/environment.ts";
+import { type Environment, isWithin, nativePath } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { realPath, statOf } from "../system/files.ts";
 import { readLines } from "../system/lines.ts";
@@ -27,7 +27,7 @@ function fileIn(env: Environment, checkout: Checkout | undefined, typed: string)
   if (!checkout) return { path: normalize(typed), exists: false };
   const { top, folder = "" } = checkout;
   const candidates = isAbsolute(typed)
-    ? [normalize(typed)]
+    ? [normalize(nativePath(env.platform, typed))]
     : [join(top, folder, typed), join(top, typed)];
   const existing = candidates.find((path) => statOf(path));
   const chosen = existing ?? candidates[/^\.\.?[/\\]/.test(typed) ? 0 : candidates.length - 1] ??

@@ -42,7 +42,9 @@ const MORE_LINES = [
 ];
 
 scenario("PowerShell's parser finds the same commands and words", async (world) => {
-  const lines = [...RUNS, ...MENTIONS, ...MORE_LINES].filter((line) => !line.includes("--%"));
+  const lines = [...RUNS, ...MENTIONS, ...MORE_LINES].filter((line) =>
+    !/--%|-FilePath:/.test(line)
+  );
   const { out, err } = await pwsh(world, [
     "-File",
     write(`${world.root}/list.ps1`, LIST_COMMANDS),

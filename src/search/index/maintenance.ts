@@ -8,11 +8,18 @@ import { dropIndex, indexPath, withIndexLock } from "./database.ts";
 import { dropRecordIndexes, findRecords } from "./record_index.ts";
 import { withSessionIndex } from "./session_index.ts";
 
-/** Returns the problems with the project's session index, without changing the file. */
-export async function indexProblems(env: Environment, project: string): Promise<string[]> {
+/**
+ * Returns the problems with the project's session index, without changing the file. Returns
+ * undefined if a write to the index is unfinished, so that the index cannot be checked.
+ */
+export async function indexProblems(
+  env: Environment,
+  project: string,
+): Promise<string[] | undefined> {
   const path = indexPath(env, project);
+  if (!exists(path)) return [];
   // A journal file means that a writer is active, or was killed and its changes will be rolled back.
-  if (!exists(path) || exists(`${path}-journal`)) return [];
+  if (exists(`${path}-journal`)) return undefined;
   const { openForeignDatabase } = await import("../../system/sqlite.ts");
   try {
     const database = await openForeignDatabase(path, NO_DEADLINE);
@@ -23,7 +30,7 @@ export async function indexProblems(env: Environment, project: string): Promise<
       database.close();
     }
   } catch (error) {
-    return /locked/.test(describeError(error)) ? [] : [`${path}: ${describeError(error)}`];
+    return /locked/.test(describeError(error)) ? undefined : [`${path}: ${describeError(error)}`];
   }
 }
 

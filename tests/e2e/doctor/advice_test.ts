@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { diagnose } from "../../../src/doctor/doctor.ts";
 import { openContext } from "../../../src/hosts/open_context.ts";
 import { startServer } from "../../support/mcp.ts";
+import { claudeSession } from "../../support/transcripts.ts";
 import { excludes, includes, posixScenario, scenario, write } from "../../support/world.ts";
 
 const checksOf = async (world, env) =>
@@ -16,6 +17,15 @@ scenario("a folder is called private only if its mode was read", async (world) =
   const checks = await diagnose(await openContext(world.environment("windows")));
   assert.equal(named(checks, "vault.mode").status, "skip");
   includes(named(checks, "vault.mode").message, "not checked on Windows");
+});
+
+scenario("an index that is being written is not passed", async (world) => {
+  await world.repo();
+  await claudeSession(world).user("Add gift cards").fire("stop");
+  await world.ok("search gift");
+  assert.equal(named(await checksOf(world), "vault.index").status, "ok");
+  write(`${world.files(/\.(?:sqlite|db)$/, "state")[0]}-journal`, "");
+  assert.equal(named(await checksOf(world), "vault.index").status, "skip");
 });
 
 posixScenario("a missing or broken git is reported, and the guard is not passed", async (world) => {

@@ -122,7 +122,7 @@ Deno.test("a PowerShell line gives the command that the same line in bash would 
   for (
     const [line, ...expected] of [
       [
-        r`Set-Location "c:\work\My Shop\api\"; pnpm test 2>&1 | select -Last 9`,
+        r`Set-Location "c:\Work\my shop\api\"; pnpm test 2>&1 | select -Last 9`,
         "cd api && pnpm test",
       ],
       [r`cd .\api; if ($?) { & .\gradlew.bat test }`, "cd api && ./gradlew.bat test"],

@@ -10,7 +10,11 @@ const FREE_TEXT =
   /"(?:[a-z]:|\.\.?)(?=\\)[^"\n]*\\"(?![^\s;)])|@(['"])\r?\n[^]*?(?:\n\1@|$)|(?:"\$\(cat )?<<[^]*|<#[^]*?(?:#>|$)|\\[\n"';|&(]|'[^']*'|"(?:[^"\\]|\\[^])*"|(?<!\S)#.*/gi;
 
 const POWERSHELL_SYNTAX =
-  /(?:^|[;\n]) *(?:&[ "'$(.{]|\$(?:env:)?\w+ *=|try *\{|foreach *\(|if *\(\$[^\n{]{1,80}\{)|(?:^|[;\n|({]|&&) *(?:(?:Get|Set|New|Remove|Copy|Move|Push|Pop|Start|Stop|Invoke|Write|Out|Select|Where|ForEach|Test)-[A-Z][A-Za-z]+(?![^\s;|)])|(?:cd |\. )?(?:\.\.?|[A-Za-z]:)\\[\w.]|[\w-]+\\[\w\\.-]+\.(?:ps1|exe|cmd|bat)\b)|&& +& |> *\$null\b|‹powershell›/;
+  /(?:^|[;\n]) *(?:&[ "'$(.{]|\$(?:env:)?\w+ *=|try *\{|foreach *\(|if *\(\$[^\n{]{1,80}\{)|(?:^|[;\n|({]|&&) *(?:(?:Get|Set|New|Remove|Copy|Move|Push|Pop|Start|Stop|Invoke|Write|Out|Select|Where|ForEach|Test)-[A-Z][A-Za-z]+(?![^\s;|)])|(?:cd |\. )?(?:\.\.?|[A-Za-z]:)\\[\w.]|[\w-]+\\[\w\\.-]+\.(?:ps1|exe|cmd|bat)\b)|&& +& | \.\.?\\[\w.][\w.]|\biex ''|> *\$null\b|‹powershell›/;
+
+/** Matches part of each form of `POWERSHELL_SYNTAX`, and spares most bash lines the other patterns. */
+const MAY_BE_POWERSHELL =
+  /(?:^|[;\n]|& )\s*&|\$[\w:]+\s*=|\$null|iex|(?:try|if|foreach)\s*[({]|[a-z]-[A-Z]|[\w.:]\\[\w."]|@['"]|<#/;
 
 const POSIX_SYNTAX =
   /(?:^|[;\n|(]|&&) *(?:\w+=|'' (?:[a-z]|-l?c )|(?:export|source|unset|then|fi|done|esac|\[\[?)(?![^\s;]))|<[<(]|\/dev\/null|\$\{\w+[#%/]|\$''| \\[\n;(]|\\["']|[ =]`[a-z]+ [^`\n]*`|‹posix›/;
@@ -31,8 +35,7 @@ function markOf(text: string): string {
  */
 export function isPowerShell(line: string, hint: ShellHint | undefined): boolean {
   if (hint === "powershell" || hint === "posix") return hint === "powershell";
-  // Most bash lines have no character that PowerShell's own syntax needs.
-  if (!hint && !/[\\${]|-[A-Z][a-z]|(?<![&>])&(?!&)|@['"]|<#/.test(line)) return false;
+  if (!hint && !MAY_BE_POWERSHELL.test(line)) return false;
   const code = line.replace(FREE_TEXT, markOf).replace(/[ \t]+/g, " ");
   const hasOpenQuoteInBash = /(?<!\\)"/.test(code);
   return hint === "windows"

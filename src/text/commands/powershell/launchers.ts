@@ -117,7 +117,8 @@ const START_SWITCHES = "wait nonewwindow nnw passthru loaduserprofile usenewenvi
 function readStartProcess(args: string[]): Launch {
   const given = { program: [] as string[], args: [] as string[], folder: [] as string[] };
   let target: string[] | undefined;
-  for (const word of args) {
+  // A parameter may also be joined to its value, as in `-FilePath:pnpm`.
+  for (const word of args.flatMap((word) => /^(-[A-Z]\w{3,}):(.+)/.exec(word)?.slice(1) ?? word)) {
     if (/^-/.test(word) && isParameter(word, "filepath path")) target = given.program;
     else if (/^-/.test(word) && isParameter(word, "argumentlist args")) target = given.args;
     else if (/^-wo/i.test(word) && isParameter(word, "workingdirectory")) target = given.folder;
