@@ -4,7 +4,7 @@
 import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import type { Context } from "../home/context.ts";
 import { adviceText } from "../lessons/advice.ts";
-import { errorSignature } from "../lessons/evidence.ts";
+import { errorSignature } from "../lessons/error_signature.ts";
 import { applyRewrite, mayBeShown } from "../lessons/fixes.ts";
 import { type CommandForm, commandOf, formsOf } from "../lessons/command_forms.ts";
 import type { Lesson, Repair } from "../lessons/lesson.ts";

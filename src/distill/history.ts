@@ -1,6 +1,6 @@
 /** Reads what `distill` needs from the user's own sessions of a project. */
 import type { Context } from "../home/context.ts";
-import { errorSignature } from "../lessons/evidence.ts";
+import { errorSignature } from "../lessons/error_signature.ts";
 import { teammateFinder } from "../projects/author.ts";
 import type { Project } from "../projects/projects.ts";
 import { sentencesOf } from "../provenance/message_subject.ts";

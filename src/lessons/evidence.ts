@@ -5,14 +5,12 @@
  * For example, if `npm test` fails, `npm ci` passes, and then `npm test` passes with no edit in
  * between, the error is recorded with the fix `{ first: ["npm ci"] }`.
  */
-import { isGenericFailureLine } from "../text/commands/error_line.ts";
-import { checksum } from "../system/hash.ts";
-import { errorCueOf } from "../text/commands/cue.ts";
 import { shellHintOf } from "../text/commands/shell_hint.ts";
 import type { Entry } from "../vault/sessions/session.ts";
 import { isAllowedPreparation } from "./allowed/preparations.ts";
 import { type Fix, fixBetween, isPreparation } from "./fixes.ts";
 import { branchOfLastJob, type CommandForm, commandOf, formsOf } from "./command_forms.ts";
+import { cueIn, errorSignature } from "./error_signature.ts";
 import { type FileChanges, foldFileChanges, notePresent } from "./file_changes.ts";
 import { type UnshownChange, unshownChanges } from "./unshown_changes.ts";
 
@@ -112,8 +110,6 @@ const MAX_KEPT = { uses: 24, errors: 24, forms: 3, runs: 12 };
 const MAX_PASS_CHARS = 200;
 /** A fix counts only if it comes within this many commands of the error. */
 const MAX_COMMANDS_TO_FIX = 8;
-/** How much of an error line goes into its signature. */
-const SIGNATURE_CHARS = 200;
 const MISSING_COMMAND =
   /command not found|is not recognized as |: not found$|missing script|^\S+: (?:No module named|can't open file)|script not found|no rule to make target|(?:unknown|unrecognized|no such) (?:sub)?(?:command|task)|(?:command|task) .{1,60} not found/i;
 
@@ -127,33 +123,6 @@ export const emptyEvidenceState = (): EvidenceState => ({
   pendingRuns: [],
   unresolved: [],
 });
-
-/**
- * Removes what varies between occurrences of an error: drops a leading `file:line:column`, and
- * replaces numbers and hashes with 0.
- */
-const normaliseError = (line: string): string =>
-  line.replace(/^\S+[:(]\d+[:,]\d+\)?:? /, "").replace(/\b[\da-f]{7,}\b|\d+/g, "0");
-
-/**
- * Returns a value that is equal for two occurrences of the same error. The value is a checksum, so
- * that a lesson never contains a tool's output.
- */
-export function errorSignature(line: string | undefined, top?: string): string | undefined {
-  if (!line || isGenericFailureLine(line)) return undefined;
-  const cause = normaliseError(top ? line.replaceAll(top, "") : line);
-  return checksum(cause.replace(/\s+/g, " ").slice(0, SIGNATURE_CHARS));
-}
-
-/**
- * Returns a phrase by which to spot the error in output. The phrase comes from the part of the line
- * that the signature covers, and never includes the project's path.
- */
-function cueIn(line: string, top?: string): string {
-  return errorCueOf(
-    normaliseError(top ? line.replaceAll(top, "/") : line).slice(0, SIGNATURE_CHARS),
-  );
-}
 
 /** Flags and verbs with which a check only lists, explains or waits, and so proves nothing. */
 const RUNS_NO_CHECK =

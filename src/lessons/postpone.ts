@@ -39,7 +39,7 @@ async function errorSignaturesIn(
 ): Promise<string[]> {
   const lines = entries.flatMap((entry) => entry.type === "error" && entry.text || []);
   if (lines.length === 0) return [];
-  const { errorSignature } = await import("./evidence.ts");
+  const { errorSignature } = await import("./error_signature.ts");
   const top = readStart(sessionPath(env, project, session))?.worktree;
   return lines.flatMap((line) => errorSignature(line, top) ?? []);
 }

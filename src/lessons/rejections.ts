@@ -20,7 +20,7 @@ import {
 } from "../text/commands/usage_errors.ts";
 import { type ShellHint, shellHintOf } from "../text/commands/shell_hint.ts";
 import type { Entry } from "../vault/sessions/session.ts";
-import { errorSignature } from "./evidence.ts";
+import { errorSignature } from "./error_signature.ts";
 import type { Rejection, Repair } from "./lesson.ts";
 
 /** A word that a command gives to a program, with the statement that the program rejects it. */
