@@ -3,13 +3,13 @@
  * of the others. It has its own cache, so that a hook's work hardly grows with the number of
  * records.
  */
-import { derivedCache } from "../../home/cache/derived.ts";
+import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
 import { type Locator, withFormerGlobs } from "../../projects/glob_locator.ts";
 import { isPast } from "../../system/deadline.ts";
-import { stampOf, statOf } from "../../system/files.ts";
+import { settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { itemsMatchingFiles, literalPrefixOf, toNfc } from "../../text/globs.ts";
 import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
@@ -169,6 +169,20 @@ async function unlistedMatching(
   return records;
 }
 
+/** The caches that this hook has opened, by path, each with the stamp that its file had then. */
+const openCaches = new Map<string, { stamp: string; cache: DerivedCache<Shortlist> }>();
+
+/** Opens a shortlist's cache. One brief asks three times for each, so a hook reads the file once. */
+function shortlistCache({ isHook }: Context, path: string): DerivedCache<Shortlist> {
+  const stamp = isHook && settledStamp(statOf(path));
+  if (!stamp || stamp === UNSETTLED) return derivedCache(path);
+  const open = openCaches.get(path);
+  if (open?.stamp === stamp) return open.cache;
+  const cache = derivedCache<Shortlist>(path);
+  openCaches.set(path, { stamp, cache });
+  return cache;
+}
+
 /**
  * Loads a folder's top-ranked records and those that match `paths`. Like a `quick` listing, it may
  * miss an edit by hand.
@@ -183,7 +197,7 @@ export async function loadShortlist(
   const { env } = context;
   const info = statOf(recordFolderPath(env, owner, kind));
   if (!info) return undefined;
-  const cache = derivedCache<Shortlist>(statePath(env, "shortlist", owner, kind));
+  const cache = shortlistCache(context, statePath(env, "shortlist", owner, kind));
   let list = cache.current(stampOf(info));
   if (
     !list ||
