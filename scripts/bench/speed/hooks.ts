@@ -67,6 +67,12 @@ export function hookJobs(
       new_string: `if (a) { log("${words.draw(8)}"); }\n`.repeat(10),
     },
   });
+  const assertCaptured = (): void => {
+    const lastRun = readJournal(makeEnvironment(env, "linux", root)).at(-1);
+    if (!lastRun?.captured) {
+      throw new Error(`The hook captured nothing: ${JSON.stringify(lastRun)}`);
+    }
+  };
   const jobForStopHook = (session_id: string, hasCommand = false): Job => ({
     ...hookJob("stop", () => {
       const transcript_path = `${root}/${session_id}.jsonl`;
@@ -79,12 +85,10 @@ export function hookJobs(
       Deno.writeTextFileSync(transcript_path, lines.join(""), { append: true });
       return { session_id, transcript_path, prompt_id: crypto.randomUUID() };
     }),
-    verify(): void {
-      const lastRun = readJournal(makeEnvironment(env, "linux", root)).at(-1);
-      if (!lastRun?.captured) throw new Error(`stop captured nothing: ${JSON.stringify(lastRun)}`);
-    },
+    verify: assertCaptured,
   });
   const stopJob = jobForStopHook("short");
+  const stopCommandJob = jobForStopHook("short", true);
   const bridgeJob = (event: string, payload: () => object): Job => ({
     ...hookJob(event, payload),
     command: [`${home}/.carryover/bin/carryover-hook`, event, "--host", "claude"],
@@ -100,6 +104,18 @@ export function hookJobs(
       () => ({ source: "startup", transcript_path: `${root}/none.jsonl` }),
       expectedOutput,
     );
+  /** Makes a job pay for what `stop` leaves to later hooks, after five turns with shell commands. */
+  const afterCommandTurns = (job: Job): Job => ({
+    ...job,
+    prepare(): string {
+      const payloads = Array.from({ length: 5 }, () => stopCommandJob.prepare?.() ?? "");
+      writeAtomic(`${root}/stop.json`, payloads.at(-1) ?? "");
+      const args = ["-c", '"$@" <stop.json', "sh", ...stopCommandJob.command];
+      new Deno.Command("sh", { args, cwd: root, env, clearEnv: true }).outputSync();
+      assertCaptured();
+      return job.prepare?.() ?? "";
+    },
+  });
   const recallable = recallableRecords(records);
   let wantedIds: string[] = [];
   // Each run is a new session, because a session is told of each record only once.
@@ -126,7 +142,12 @@ export function hookJobs(
     "stop-long": jobForStopHook("long"),
     // Must run after `stop-long`, which makes the long session the most recent one.
     "start-long": sessionStartJob("claude-long"),
-    "stop-command": jobForStopHook("short", true),
+    "stop-command": stopCommandJob,
+    "session-end": afterCommandTurns({
+      ...hookJob("session-end", () => ({ session_id: "short", reason: "other" })),
+      verify: assertCaptured,
+    }),
+    "start-unended": afterCommandTurns(sessionStartJob("npm test")),
     "search": {
       get command(): string[] {
         return [executable, "search", words.draw(12)];

@@ -25,6 +25,8 @@ export const ROWS = {
   "stop": { label: "`stop`, one new turn", goal: 2.4 },
   "stop-long": { label: "The same on a 200 MB transcript", goal: 2.4 },
   "stop-command": { label: "`stop`, a turn with a shell command", goal: 2.4 },
+  "session-end": { label: "`session-end` after five such turns" },
+  "start-unended": { label: "`session-start` after five such turns and no `session-end`" },
   "stop-memory": { label: "`stop` beside 100 unchanged notes in the host's memory" },
   "stop-note": { label: "The same after one note has changed" },
   "search": { label: "`search`, 12 words", goal: 5, maxGrowth: 2 },
