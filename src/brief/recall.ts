@@ -8,7 +8,7 @@ import { isHeld } from "../mirror/held.ts";
 import { locatorFor } from "../projects/glob_locator.ts";
 import type { Project } from "../projects/projects.ts";
 import { headingOf } from "../search/index/folder_index.ts";
-import { findRecords } from "../search/index/record_index.ts";
+import { type OpenCandidates, withCandidates } from "../search/index/record_index.ts";
 import { queryTerms, termExtractorFor } from "../search/terms.ts";
 import { LIMITS } from "../system/limits.ts";
 import { recordWording } from "../vault/records/duplicates.ts";
@@ -41,6 +41,10 @@ const COMMON_STEMS = new Set(
     .split(/\s+/),
 );
 
+const isSignificant = (term: string): boolean =>
+  !COMMON_STEMS.has(term) && !/^\d{1,2}$|^[a-z]$/.test(term);
+
+type RecallRequest = z.infer<typeof RECALL_REQUEST>;
 type RecordWithOwner = AnnotatedRecord & Pick<RecordAddress, "owner">;
 
 const MAX_PROMPT_TERMS = 40;
@@ -72,34 +76,16 @@ async function withoutHeld(
   return kept;
 }
 
-/** Returns a reminder with the records that best match the prompt and have not been shown yet. */
-export async function recall(
+/** `promptTerms` are all of the prompt's terms, including those that were not looked up. */
+async function reminderFrom(
   context: Context,
   project: Project,
-  { prompt, had: shownKeys, held }: z.infer<typeof RECALL_REQUEST>,
+  { had: shownKeys, held }: RecallRequest,
+  promptTerms: string[],
+  { query, addresses, documentFrequency, total, indexedTerms }: OpenCandidates,
 ): Promise<ModelText> {
-  const text = prompt.slice(0, LIMITS.queryCharacters);
-  const promptTerms = queryTerms(text).slice(0, MAX_PROMPT_TERMS);
-  const significantTerms = promptTerms.filter((term) =>
-    !COMMON_STEMS.has(term) && !/^\d{1,2}$|^[a-z]$/.test(term)
-  );
-  if (significantTerms.length === 0) return { text: "", ids: [] };
-  const { query, addresses, documentFrequency, total, indexedTerms } = await findRecords(
-    context,
-    project.id,
-    {
-      text,
-      isPrompt: true,
-      terms: significantTerms,
-      limit: CANDIDATE_COUNTS.max + Math.min(shownKeys.length, 40),
-      quick: true,
-      timeoutMs: INDEXING_TIMEOUT_MS,
-    },
-  );
   // Leave out the terms that turned out to be stop words of another language.
-  const terms = promptTerms.filter((term) =>
-    query.terms.includes(term) || !significantTerms.includes(term)
-  );
+  const terms = promptTerms.filter((term) => query.terms.includes(term) || !isSignificant(term));
   const { shown = [], notShown = [] } = Object.groupBy(
     addresses,
     (address) => shownKeys.includes(shownKeyOf(recordId(address))) ? "shown" : "notShown",
@@ -197,5 +183,24 @@ export async function recall(
     "Stored notes that may bear on this request:",
     relevant,
     branchStates,
+  );
+}
+
+/** Returns a reminder with the records that best match the prompt and have not been shown yet. */
+export async function recall(
+  context: Context,
+  project: Project,
+  request: RecallRequest,
+): Promise<ModelText> {
+  const text = request.prompt.slice(0, LIMITS.queryCharacters);
+  const promptTerms = queryTerms(text).slice(0, MAX_PROMPT_TERMS);
+  const terms = promptTerms.filter(isSignificant);
+  if (terms.length === 0) return { text: "", ids: [] };
+  const limit = CANDIDATE_COUNTS.max + Math.min(request.had.length, 40);
+  return await withCandidates(
+    context,
+    project.id,
+    { text, isPrompt: true, terms, limit, quick: true, timeoutMs: INDEXING_TIMEOUT_MS },
+    (candidates) => reminderFrom(context, project, request, promptTerms, candidates),
   );
 }

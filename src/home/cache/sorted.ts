@@ -2,19 +2,22 @@
  * A cache for a large table of strings, of which a reader needs only a few entries, such as an
  * inverted index. Parsing the whole table would cost a hook more than all its other work.
  *
- * The file's first line is a JSON header. Each further line is a key, a tab and a value, sorted by
- * key, so no key or value may contain a tab or a line break. The lines are divided into blocks. The
- * header has each block's first key and position, so a look-up decodes only one block.
+ * The file's first line has the length of a JSON header, and the header. Each further line is a key,
+ * a tab and a value, sorted by key, so no key or value may contain a tab or a line break. The lines
+ * are divided into blocks. The header has each block's first key and position, so a look-up reads
+ * only one block.
  */
 import { attempt } from "../../system/errors.ts";
-import { removeFile, writeAtomic } from "../../system/files.ts";
+import { readAt, removeFile, writeAtomic } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
 import { encode, joinBytes } from "../../system/text.ts";
 import { CODE_ID } from "./code_id.ts";
 
 /** A block has at most this many characters, unless its only line is longer. */
 const BLOCK_CHARS = 1000;
-const NEWLINE = 10;
+const LENGTH_DIGITS = 10;
+/** Up to this size, one read is cheaper than a read for each block that is needed. */
+const MAX_BYTES_READ_WHOLE = 200_000;
 
 interface Header<Summary> {
   code: string;
@@ -33,12 +36,27 @@ export interface SortedCache<Summary> {
   get(key: string): string | undefined;
   /** Returns the entries whose keys start with `prefix`, in order. */
   withPrefix(prefix: string): Entry[];
+  /** Until this call, the look-ups see the file as it was, even if the file is replaced. */
+  close(): void;
 }
 
-function openBytes<Summary>(bytes: Uint8Array): SortedCache<Summary> | undefined {
+/** The bytes of a cache, in a file or in memory. */
+interface Source {
+  size: number;
+  read(from: number, to: number): Uint8Array;
+  close(): void;
+}
+
+function memorySource(bytes: Uint8Array): Source {
+  return { size: bytes.length, read: (from, to) => bytes.subarray(from, to), close() {} };
+}
+
+function openSource<Summary>(source: Source): SortedCache<Summary> | undefined {
   const decoder = new TextDecoder();
-  const start = bytes.indexOf(NEWLINE);
-  const header = parseJson(decoder.decode(bytes.subarray(0, start))) as Header<Summary> | undefined;
+  const textAt = (from: number, to: number): string => decoder.decode(source.read(from, to));
+  const start = LENGTH_DIGITS + Number(textAt(0, LENGTH_DIGITS));
+  if (!(start > LENGTH_DIGITS && start < source.size)) return undefined;
+  const header = parseJson(textAt(LENGTH_DIGITS, start)) as Header<Summary> | undefined;
   if (header?.code !== CODE_ID) return undefined;
   const { summary, firstKeys, ends } = header;
   const blocks = new Map<number, string>();
@@ -46,7 +64,7 @@ function openBytes<Summary>(bytes: Uint8Array): SortedCache<Summary> | undefined
   const readBlock = (index: number): string => {
     if (index >= ends.length) return "\n";
     const text = blocks.get(index) ??
-      decoder.decode(bytes.subarray(start + (ends[index - 1] ?? 0), start + ends[index]! + 1));
+      textAt(start + (ends[index - 1] ?? 0), start + ends[index]! + 1);
     if (text[0] !== "\n" || text.at(-1) !== "\n") throw new SyntaxError("The cache is damaged");
     blocks.set(index, text);
     return text;
@@ -61,9 +79,10 @@ function openBytes<Summary>(bytes: Uint8Array): SortedCache<Summary> | undefined
     }
     return low;
   };
-  if (bytes.length !== start + (ends.at(-1) ?? 0) + 1) return undefined;
+  if (source.size !== start + (ends.at(-1) ?? 0) + 1) return undefined;
   return {
     summary,
+    close: source.close,
     get(key): string | undefined {
       const text = readBlock(blockFor(key));
       const at = text.indexOf(`\n${key}\t`);
@@ -83,9 +102,19 @@ function openBytes<Summary>(bytes: Uint8Array): SortedCache<Summary> | undefined
 }
 
 /** Returns undefined if the file is missing or cut short, or if different code wrote the file. */
-export function readSortedCache<Summary>(path: string): SortedCache<Summary> | undefined {
-  const bytes = attempt(() => Deno.readFileSync(path));
-  return bytes && openBytes(bytes);
+export function openSortedCache<Summary>(path: string): SortedCache<Summary> | undefined {
+  const file = attempt(() => Deno.openSync(path));
+  if (!file) return undefined;
+  const close = (): void => file.close();
+  const cache = attempt(() => {
+    const size = file.seekSync(0, Deno.SeekMode.End);
+    const source = size <= MAX_BYTES_READ_WHOLE
+      ? memorySource(readAt(file, 0, size))
+      : { size, read: (from: number, to: number) => readAt(file, from, to - from) };
+    return openSource<Summary>({ ...source, close });
+  });
+  if (!cache) close();
+  return cache;
 }
 
 /** Stores a table and returns it. If the write fails, the outdated file is removed. */
@@ -106,11 +135,13 @@ export function writeSortedCache<Summary>(
   let size = 0;
   const ends = blocks.map(({ length }) => size += length);
   const header: Header<Summary> = { code: CODE_ID, summary, firstKeys, ends };
-  const bytes = joinBytes([encode(`${JSON.stringify(header)}\n`), ...blocks]);
+  const headerBytes = encode(JSON.stringify(header));
+  const headerLength = encode(String(headerBytes.length).padStart(LENGTH_DIGITS));
+  const bytes = joinBytes([headerLength, headerBytes, encode("\n"), ...blocks]);
   try {
     writeAtomic(path, bytes);
   } catch {
     attempt(() => removeFile(path));
   }
-  return openBytes(bytes) as SortedCache<Summary>;
+  return openSource(memorySource(bytes)) as SortedCache<Summary>;
 }

@@ -3,7 +3,7 @@
  * prompt hook needs neither SQLite nor a lock. A record's row is its position in the index, and a
  * token's postings are the rows of the records that have the token.
  */
-import { readSortedCache, type SortedCache, writeSortedCache } from "../../home/cache/sorted.ts";
+import { openSortedCache, type SortedCache, writeSortedCache } from "../../home/cache/sorted.ts";
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
@@ -80,26 +80,26 @@ function renumber(table: Map<string, string>, newRows: (number | undefined)[]): 
   }
 }
 
-/** Writes a folder's index. Only the records that `old` lacks or that have changed are read. */
+/** Writes a folder's index. `table` has the old index, so only new and changed records are read. */
 async function updateIndex(
   { env, deadline }: Context,
   { owner, kind, records, stamp, version }: RecordGroup,
-  old: FolderIndex | undefined,
+  oldSlugs: string[],
+  table: Map<string, string>,
 ): Promise<FolderIndex> {
   const toIndex = new Map(
     [...records.filter(({ status }) => !isRetiredStatus(status)), ...supersededOnBranches(records)]
       .map((summary) => [summary.slug, summary]),
   );
-  const table = new Map(old?.withPrefix(""));
   const indexed: RecordGroup["records"] = [];
-  const newRows = old?.summary.slugs.map((slug, row) => {
+  const newRows = oldSlugs.map((slug, row) => {
     const summary = toIndex.get(slug);
     const oldStamp = table.get(stampKey(row));
     table.delete(stampKey(row));
     if (!summary || summary.stamp !== oldStamp || oldStamp === UNSETTLED) return undefined;
     toIndex.delete(slug);
     return indexed.push(summary) - 1;
-  }) ?? [];
+  });
   if (indexed.length < newRows.length) renumber(table, newRows);
   let readCount = 0;
   for (const summary of toIndex.values()) {
@@ -124,7 +124,7 @@ async function updateIndex(
 
 /**
  * Returns a folder's index, after updating it as far as the deadline allows. Returns undefined if
- * the folder does not exist, or if there was no time to start an index.
+ * the folder does not exist, or if there was no time to start an index. The caller must close the index.
  */
 export async function loadFolderIndex(
   context: Context,
@@ -134,10 +134,20 @@ export async function loadFolderIndex(
 ): Promise<FolderIndex | undefined> {
   const stamp = groupStamp(context.env, owner, kind);
   if (!stamp) return undefined;
-  const old = readSortedCache<IndexSummary>(statePath(context.env, "recordIndex", owner, kind));
+  const old = openSortedCache<IndexSummary>(statePath(context.env, "recordIndex", owner, kind));
   const hasSameStamp = old?.summary.stamp === stamp;
   if ((request.quick && hasSameStamp) || isPast(context.deadline)) return old;
-  const group = await listGroup(context, owner, kind, request);
-  const isCurrent = hasSameStamp && group.stamp === stamp && group.version === old.summary.version;
-  return isCurrent ? old : await updateIndex(context, group, old);
+  let group: RecordGroup;
+  let table: Map<string, string>;
+  try {
+    group = await listGroup(context, owner, kind, request);
+    if (hasSameStamp && group.stamp === stamp && group.version === old.summary.version) return old;
+    table = new Map(old?.withPrefix(""));
+  } catch (error) {
+    old?.close();
+    throw error;
+  }
+  // Windows may refuse to replace a file that is open.
+  old?.close();
+  return await updateIndex(context, group, old?.summary.slugs ?? [], table);
 }

@@ -36,6 +36,10 @@ export interface RecordCandidates {
   documentFrequency: Map<string, number>;
   /** The number of indexed records. */
   total: number;
+}
+
+/** The candidates, while the indexes are open. */
+export interface OpenCandidates extends RecordCandidates {
   /**
    * Returns which of `terms` a candidate has in its heading, and anywhere, without reading the
    * record. Returns undefined if the file has changed since it was indexed.
@@ -136,7 +140,7 @@ function lookUp(
   folders: IndexedFolder[],
   { kinds = KINDS, since, limit }: RecordQuery,
   query: AdaptedQuery,
-): Omit<RecordCandidates, "indexedTerms"> {
+): RecordCandidates {
   const total = folders.reduce((count, { index }) => count + index.summary.slugs.length, 0);
   const scored = folders.filter(({ kind }) => kinds.includes(kind))
     .map((folder) => ({ ...folder, scores: new Float64Array(folder.index.summary.slugs.length) }));
@@ -167,47 +171,53 @@ export function dropRecordIndexes(env: Environment, owner: string): void {
 }
 
 /**
- * Updates the indexes, and returns the project's and the global records that are most likely to
- * match. Damaged indexes are rebuilt.
+ * Updates the indexes, and runs `work` on the project's and the global records that are most likely
+ * to match. If an index turns out to be damaged, the indexes are rebuilt and `work` runs again.
  */
-export async function findRecords(
+export async function withCandidates<T>(
+  context: Context,
+  project: string,
+  query: RecordQuery,
+  work: (candidates: OpenCandidates) => T | Promise<T>,
+): Promise<T> {
+  const { env } = context;
+  const owners = ownersWithRecords(env, visibleOwners(context, project));
+  const updateContext = query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
+  const run = async (): Promise<T> => {
+    const folders: IndexedFolder[] = [];
+    try {
+      for (const owner of owners) {
+        for (const kind of KINDS) {
+          const index = await loadFolderIndex(updateContext, owner, kind, query);
+          if (index) folders.push({ owner, kind, index });
+        }
+      }
+      const adapted: AdaptedQuery = folders.length > 0
+        ? await adaptQuery(vocabularyOf(folders), query)
+        : { terms: query.terms };
+      return await work({
+        ...lookUp(folders, query, adapted),
+        indexedTerms: (address, terms) =>
+          indexedTermsOf(env, folders, address, terms, adapted.forms?.aliases),
+      });
+    } finally {
+      for (const { index } of folders) index.close();
+    }
+  };
+  try {
+    return await run();
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    for (const owner of owners) dropRecordIndexes(env, owner);
+    return await run();
+  }
+}
+
+/** Updates the indexes, and returns the records that are most likely to match. */
+export function findRecords(
   context: Context,
   project: string,
   query: RecordQuery,
 ): Promise<RecordCandidates> {
-  const owners = ownersWithRecords(context.env, visibleOwners(context, project));
-  const updateContext = query.timeoutMs ? withTimeLimit(context, query.timeoutMs) : context;
-  const dropIfDamaged = (error: unknown): void => {
-    if (!(error instanceof SyntaxError)) throw error;
-    for (const owner of owners) dropRecordIndexes(context.env, owner);
-  };
-  const find = async (): Promise<RecordCandidates> => {
-    const folders: IndexedFolder[] = [];
-    for (const owner of owners) {
-      for (const kind of KINDS) {
-        const index = await loadFolderIndex(updateContext, owner, kind, query);
-        if (index) folders.push({ owner, kind, index });
-      }
-    }
-    const adapted: AdaptedQuery = folders.length > 0
-      ? await adaptQuery(vocabularyOf(folders), query)
-      : { terms: query.terms };
-    return {
-      ...lookUp(folders, query, adapted),
-      indexedTerms(address, terms) {
-        try {
-          return indexedTermsOf(context.env, folders, address, terms, adapted.forms?.aliases);
-        } catch (error) {
-          dropIfDamaged(error);
-          return undefined;
-        }
-      },
-    };
-  };
-  try {
-    return await find();
-  } catch (error) {
-    dropIfDamaged(error);
-    return await find();
-  }
+  return withCandidates(context, project, query, (candidates) => candidates);
 }

@@ -1,6 +1,7 @@
 /** The index of records: its updates, its time limit, and its recovery from damage. */
 import assert from "node:assert/strict";
 import { wordSource, writeRecords } from "../../../scripts/bench/corpus.ts";
+import { openSortedCache, writeSortedCache } from "../../../src/home/cache/sorted.ts";
 import { ownerPath } from "../../../src/home/layout.ts";
 import { listState, statePath } from "../../../src/home/state.ts";
 import { dropRecordIndexes, findRecords } from "../../../src/search/index/record_index.ts";
@@ -105,4 +106,44 @@ scenario("gc deletes the SQLite index of records that an earlier release left", 
   memory.clock.now = Date.now() + 2 * DAY;
   await memory.call("gc");
   assert.deepEqual(paths.map((path) => exists(path)), [false, false, true]);
+});
+
+for (const count of [0, 1, 300, 20_000]) {
+  scenario(`a sorted cache of ${count} entries gives them back, even once replaced`, (world) => {
+    const path = `${world.root}/cache`;
+    const table = new Map(
+      Array.from({ length: count }, (_, at) => [`ä${at}語`, "x".repeat(at % 997 ? at % 9 : 3000)]),
+    );
+    writeSortedCache(path, { count }, table);
+    const cache = openSortedCache(path);
+    writeSortedCache(path, {}, new Map([["other", "value"]]));
+    assert.deepEqual(cache.summary, { count });
+    assert.deepEqual([...table.keys()].map(cache.get), [...table.values()]);
+    assert.deepEqual(["", "ä0", "語"].map(cache.get), [undefined, undefined, undefined]);
+    for (const prefix of ["", "ä1", "ä29", "b", "語"]) {
+      const expected = [...table].filter(([key]) => key.startsWith(prefix));
+      assert.deepEqual(cache.withPrefix(prefix), expected.sort(([a], [b]) => a < b ? -1 : 1));
+    }
+    cache.close();
+  });
+}
+
+scenario("a prompt scores a record by its file, if the index has missed an edit", async (world) => {
+  const memory = inProcess(world);
+  await memory.remember("fact", "Tusks", "They are sharp");
+  await pause(30);
+  const prompt = () => memory.hook("prompt", "claude", { prompt: "polish narwhal ivory tusks" });
+  assert.equal(await prompt(), "");
+  const [path] = world.files(/tusks\.md$/);
+  write(path, read(path).replace("Tusks", "Narwhal ivory tusks"));
+  includes(await prompt(), "They are sharp");
+});
+
+scenario("a key or private text in a local prompt does not change recall", async (world) => {
+  const memory = inProcess(world);
+  await memory.remember("trap", "Walrus tusks", "They are sharp");
+  const prompt = (text) => memory.hook("prompt", "claude", { prompt: text });
+  const key = `ghp_${"aBc1DeF2gHi3JkL4mNo5PqR6sTu7VwX8yZa9"}`;
+  includes(await prompt(`use ${key} on the walrus tusks`), "They are sharp");
+  assert.equal(await prompt("polish <private>the walrus tusks</private>"), "");
 });
