@@ -29,6 +29,9 @@ export async function gated(world, shell = ["/bin/sh"]) {
     traps,
     stub,
     bridge,
+    /** Starts a pre-tool hook, and leaves its input open. */
+    startBridge: () =>
+      world.start(shell[0], [...shell.slice(1), bridge, "pre-tool", "--host", "claude"]),
     refresh: () => writeWordLists(context),
     /** Writes the one trap by hand, with these keys. */
     setTrap(keys, slug = "only") {
@@ -328,16 +331,10 @@ export function gateShortcuts(name, shell) {
   posixScenario(
     `the prefilter under ${name} takes any call while no trap can fire`,
     async (world) => {
-      const { memory, setTrap, refresh, starts, traps, bridge } = await gated(world, shell);
+      const { memory, setTrap, refresh, starts, traps, startBridge } = await gated(world, shell);
       setTrap({});
       await refresh();
-      const child = world.start(shell[0], [
-        ...shell.slice(1),
-        bridge,
-        "pre-tool",
-        "--host",
-        "claude",
-      ]);
+      const child = startBridge();
       assert.deepEqual([await new Response(child.stdout).text(), (await child.status).code], [
         "",
         0,
@@ -360,16 +357,10 @@ export function gateTimeLimit(name, shell) {
   posixScenario(
     `the prefilter under ${name} outlasts no silent host or hung executable`,
     async (world) => {
-      const { memory, setTrap, refresh, stub, bridge } = await gated(world, shell);
+      const { memory, setTrap, refresh, stub, startBridge } = await gated(world, shell);
       const fire = async (script, input) => {
         backdate(write(stub, `#!/bin/sh\n${script}\n`));
-        const child = world.start(shell[0], [
-          ...shell.slice(1),
-          bridge,
-          "pre-tool",
-          "--host",
-          "claude",
-        ]);
+        const child = startBridge();
         // The pipe stays open.
         if (input) await child.stdin.getWriter().write(new TextEncoder().encode(input));
         return [await new Response(child.stdout).text(), (await child.status).code];
