@@ -12,7 +12,7 @@ import type { Checkout } from "../projects/checkout.ts";
 import { isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { realPath, writeAtomic } from "../system/files.ts";
-import { shellCommand } from "../system/quoting.ts";
+import { shellCommand, userShell } from "../system/quoting.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { oneLine, sanitiseLine, terminalSafeJson } from "../text/sanitise.ts";
 import { callerForRead, type Cli, projectFromOptions } from "./command_support.ts";
@@ -125,7 +125,11 @@ export async function runResume(
   const startArguments =
     hostSession && host.nativeSession?.resumeCommand(hostSession, FIRST_PROMPT) ||
     (host.commandWithPrompt?.(FIRST_PROMPT) ?? [host.program ?? host.id]);
-  const command = shellCommand(startArguments, cwd === currentFolder ? undefined : cwd);
+  const command = shellCommand(
+    userShell(env),
+    startArguments,
+    cwd === currentFolder ? undefined : cwd,
+  );
   if (json) {
     return writeOut(
       `${terminalSafeJson({ session: resumable.session, host: host.id, command, hostSession })}\n`,

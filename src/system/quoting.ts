@@ -1,4 +1,5 @@
-/** Quotes arguments and builds command lines for POSIX shells and PowerShell. */
+/** Quotes arguments and builds command lines for POSIX shells, PowerShell and cmd. */
+import type { Environment } from "./environment.ts";
 
 /** Quotes text as one word for a POSIX shell, if it needs quoting. */
 export function shellWord(text: string): string {
@@ -18,22 +19,36 @@ export function powerShellString(text: string): string {
   return escaped === text ? `'${text}'` : `('${escaped}')`;
 }
 
-/** Quotes text as one word for PowerShell, which also treats typographic quotes as quotes. */
-function powerShellWord(text: string): string {
-  return /^[\w./:+=-]+$/.test(text) ? text : `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
+/**
+ * Quotes text as one word on Windows. Double quotes work in cmd, PowerShell and Git Bash alike.
+ * Text that one of those would expand gets PowerShell's single quotes, which include typographic
+ * ones.
+ */
+function windowsWord(text: string): string {
+  if (/^[\w./:+=-]+$/.test(text)) return text;
+  return /[$`%!"“”„\\\n]/.test(text) ? `'${text.replace(/['‘’‚‛]/g, "$&$&")}'` : `"${text}"`;
 }
 
+export type UserShell = "posix" | "powershell" | "cmd";
+
 /**
- * Builds a command line for this system's usual shell. With `folder`, the command first changes to
- * that folder.
+ * Returns the shell that the user typed this command in. On Windows, Git Bash sets MSYSTEM and cmd
+ * sets PROMPT. A PowerShell that cmd started inherits PROMPT, but adds `.CPL` to PATHEXT.
  */
-export function shellCommand(words: string[], folder?: string, os: string = Deno.build.os): string {
-  const quote = os === "windows" ? powerShellWord : shellWord;
+export function userShell({ platform, variables }: Environment): UserShell {
+  if (platform !== "windows" || variables.MSYSTEM) return "posix";
+  return variables.PROMPT && !/\.CPL\b/i.test(variables.PATHEXT ?? "") ? "cmd" : "powershell";
+}
+
+/** Builds a command line for a shell. With `folder`, the command first changes to that folder. */
+export function shellCommand(shell: UserShell, words: string[], folder?: string): string {
+  const quote = shell === "posix" ? shellWord : windowsWord;
   const command = words.map(quote).join(" ");
   if (!folder) return command;
-  return os === "windows"
-    ? `Set-Location -LiteralPath ${quote(folder)} -ErrorAction Stop; ${command}`
-    : `cd ${quote(folder)} && ${command}`;
+  if (shell === "posix") return `cd ${quote(folder)} && ${command}`;
+  return shell === "cmd"
+    ? `cd /d "${folder.replaceAll("/", "\\")}" && ${command}`
+    : `Set-Location -LiteralPath ${quote(folder)} -ErrorAction Stop; ${command}`;
 }
 
 /** Text that goes into a command unquoted, such as a placeholder for the user to replace. */
@@ -50,7 +65,7 @@ export function pasteableCommand(
   project?: string,
   os: string = Deno.build.os,
 ): string {
-  const quote = os === "windows" ? powerShellWord : shellWord;
+  const quote = os === "windows" ? windowsWord : shellWord;
   // Global records are accessible from every folder, and need no `--project`.
   const allWords = [...words, ...project && project !== "global" ? ["--project", project] : []];
   return [
