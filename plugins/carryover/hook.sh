@@ -3,7 +3,14 @@
 exec 2>/dev/null
 bridge=${CARRYOVER_HOME:-${HOME:-}/.carryover}/bin/carryover-hook
 # Hosts started from a desktop have a bare PATH.
-PATH="${PATH:-}:/usr/bin:/bin:${HOME:-}/.local/bin:/opt/homebrew/bin:/usr/local/bin:/home/linuxbrew/.linuxbrew/bin"
+folders="${PATH:-}:/usr/bin:/bin:${HOME:-}/.local/bin:/opt/homebrew/bin:/usr/local/bin:/home/linuxbrew/.linuxbrew/bin:"
+# A relative or empty entry would find a repository's own programs.
+absolute=''
+while [ -n "$folders" ]; do
+  case $folders in /*) absolute=$absolute:${folders%%:*} ;; esac
+  folders=${folders#*:}
+done
+PATH=${absolute#:}
 
 has_executable() {
   command -v carryover >/dev/null ||

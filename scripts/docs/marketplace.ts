@@ -6,6 +6,7 @@ import type { Artifact, Json } from "../../src/hosts/shared/install/artifact.ts"
 import { HOSTS } from "../../src/hosts/catalog.ts";
 import type { Host, Marketplace } from "../../src/hosts/host.ts";
 import { SERVER_NAME as name } from "../../src/hosts/shared/install/artifact_builders.ts";
+import { anyShellCommand } from "../../src/hosts/shared/install/windows_command.ts";
 import { renderContent, SKILL_NAMES } from "../../src/install/templates.ts";
 import { toolOperations } from "../../src/operations/table.ts";
 import { asFields, asText } from "../../src/system/json.ts";
@@ -29,8 +30,11 @@ function hooksByEvent(
   for (const artifact of artifacts) {
     if (artifact.channel !== "hooks" || artifact.type !== "item") continue;
     const handler = asFields(artifact.value);
+    // The plugin has no bridge on Windows. Of the shells there, only cmd would look for the
+    // executable in the working folder, and cmd leaves the search to PowerShell.
+    const call = asText(handler.command).replace(HOOK_STARTER, `${name} hook`);
     const onWindows = windowsCommandKey &&
-      { [windowsCommandKey]: asText(handler.command).replace(HOOK_STARTER, `${name} hook`) };
+      { [windowsCommandKey]: anyShellCommand(call, `try { ${call} } catch {}; exit 0`) };
     (hooks[artifact.at.at(-1) ?? ""] ??= [])
       .push({ ...artifact.group, hooks: [{ ...handler, ...onWindows }] });
   }

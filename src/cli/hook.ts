@@ -65,6 +65,9 @@ export async function runHookCommand(args: string[]): Promise<never> {
   // Leave the module's top level first: an error thrown while that is on the stack makes V8 parse
   // the whole bundle again.
   await Promise.resolve();
+  // A host that starts the executable without the bridge cannot set a variable for it.
+  const home = args.includes("--home") && args[args.indexOf("--home") + 1];
+  if (home) Deno.env.set("CARRYOVER_HOME", home);
   const env = attempt(currentEnvironment);
   if (!env) Deno.exit(0);
   const journalEntry: JournalEntry = { at: env.now(), host: "unknown", event: "unknown" };

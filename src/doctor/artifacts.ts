@@ -2,7 +2,8 @@
 import type { Context } from "../home/context.ts";
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
-import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
+import { bridgePaths } from "../hosts/shared/install/hook_registration.ts";
+import { hasBarePowerShellHook } from "../hosts/shared/install/windows_command.ts";
 import { countOccurrences } from "../install/editing.ts";
 import { runInstaller } from "../install/installer.ts";
 import type { Piece } from "../install/pieces.ts";
@@ -47,7 +48,10 @@ function describeDifference(
   const copies = add.map((piece) => piece.type === "file" ? 1 : countOccurrences(text, piece));
   if (copies.some((amount) => amount > 1)) return "holds a duplicate of our entry";
   if (copies.includes(0)) return "is missing our entry";
-  const launchesCarryover = resolvedPath === realPath(bridgePath(site.env)) ||
+  if (hasBarePowerShellHook(text)) {
+    return "has an earlier release's hook command, which can run a repository's own powershell.cmd";
+  }
+  const launchesCarryover = bridgePaths(site.env).some((path) => realPath(path) === resolvedPath) ||
     (add[0]?.channel === "mcp" && !site.local);
   return launchesCarryover && !text.includes(wording.executable)
     ? `does not lead to this executable (${wording.executable})`
@@ -98,7 +102,7 @@ export function checkArtifacts(context: Context, installed: HostInstallation): C
     const [piece] = [...change.add, ...change.remove];
     if (!piece) return [];
     const { channel, path } = piece;
-    const fileLabel = path === bridgePath(site.env)
+    const fileLabel = bridgePaths(site.env).includes(path)
       ? "the bridge"
       : channel === "extension"
       ? "the memory extension"

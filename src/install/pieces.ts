@@ -4,7 +4,7 @@
  */
 import type { Artifact, Channel } from "../hosts/shared/install/artifact.ts";
 import type { Host, Site } from "../hosts/host.ts";
-import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
+import { bridgePaths } from "../hosts/shared/install/hook_registration.ts";
 import { attempt } from "../system/errors.ts";
 import { readText, realPath } from "../system/files.ts";
 import { asFields } from "../system/json.ts";
@@ -106,14 +106,12 @@ export function piecesFor(
     } else pieces.push(artifact);
   }
   if (pieces.some(({ channel }) => channel === "hooks")) {
-    const text = renderBridge(site.env, templateValues.executable);
-    pieces.unshift({
-      channel: "hooks",
-      type: "file",
-      path: bridgePath(site.env),
-      text,
-      executable: true,
-    });
+    pieces.unshift(
+      ...bridgePaths(site.env).map((path): Piece => {
+        const text = renderBridge(site.env, templateValues.executable, path);
+        return { channel: "hooks", type: "file", path, text, executable: true };
+      }),
+    );
   }
   if (pieces.length + omissions.length === 0) {
     omissions.push({

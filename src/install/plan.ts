@@ -5,7 +5,7 @@
 import type { Channel } from "../hosts/shared/install/artifact.ts";
 import { HOSTS } from "../hosts/catalog.ts";
 import type { Host, Site } from "../hosts/host.ts";
-import { bridgePath } from "../hosts/shared/install/hook_registration.ts";
+import { bridgePaths } from "../hosts/shared/install/hook_registration.ts";
 import { attempt } from "../system/errors.ts";
 import { exists, readText, realPath } from "../system/files.ts";
 import { VERSION } from "../system/version.ts";
@@ -222,7 +222,8 @@ export function unrecordedPieces(
       const location = locationKey(piece);
       // A hook file that two hosts read is credited to the first host. Any other shared piece does
       // not show which host was installed.
-      const identifiesHost = piece.channel === "hooks" && piece.path !== bridgePath(site.env);
+      const identifiesHost = piece.channel === "hooks" &&
+        !bridgePaths(site.env).includes(piece.path);
       if ((firstHostByLocation.get(location) ?? host) !== host && !identifiesHost) {
         sharedLocations.add(location);
       }
@@ -267,9 +268,9 @@ export function makePlan(intent: InstallIntent): Plan {
   const isRecorded = ({ host }: HostPlan): boolean =>
     receipts.installations.some(matchesSiteAndHost(site, host));
   if (site.local && !hosts.some(isRecorded)) {
-    remainingLocations.add(
-      locationKey({ channel: "hooks", type: "file", path: bridgePath(site.env), text: "" }),
-    );
+    for (const path of bridgePaths(site.env)) {
+      remainingLocations.add(locationKey({ channel: "hooks", type: "file", path, text: "" }));
+    }
   }
   const files = new Map<string, FileEdits>();
   const seenLocations = new Set<string>();

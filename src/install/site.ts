@@ -5,7 +5,7 @@
 import { basename, dirname, normalize } from "pathe";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
-import type { InstallScope, Site } from "../hosts/host.ts";
+import type { Host, InstallScope, Site } from "../hosts/host.ts";
 import { findCheckout } from "../projects/checkout.ts";
 import { projectAt } from "../projects/identify.ts";
 import { isCompiled } from "../system/build.ts";
@@ -13,6 +13,7 @@ import { absolutePath, type Environment } from "../system/environment.ts";
 import { attempt, Failure } from "../system/errors.ts";
 import { readText, realPath, statOf } from "../system/files.ts";
 import { findPrograms, isRunnable } from "../system/programs.ts";
+import { detectedHosts } from "./detect.ts";
 import { removeBlock } from "./formats/markdown.ts";
 
 /** Returns the path of the running executable, or undefined when carryover is used as a library. */
@@ -76,7 +77,10 @@ export async function openSite(
       ? undefined
       : { CARRYOVER_HOME: env.carryoverHome };
     const server = { command: executable, args: ["mcp"], env: customHomeEnv };
-    return { env, scope, local: false, root: env.home, server, hasUserContent };
+    let hosts: Host[] | undefined;
+    const hasHost = (id: string): boolean =>
+      (hosts ??= detectedHosts(env)).some((host) => host.id === id);
+    return { env, scope, local: false, root: env.home, server, hasHost, hasUserContent };
   }
   if (realPath(productRoot) === realPath(env.home)) {
     throw new Failure(

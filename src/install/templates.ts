@@ -1,4 +1,5 @@
 /** Renders the templates of the installed rules, skills, plugins and bridge scripts. */
+import hookGitBash from "../../hooks/carryover-hook.git-bash.sh" with { type: "text" };
 import hookPs1 from "../../hooks/carryover-hook.ps1" with { type: "text" };
 import hookSh from "../../hooks/carryover-hook.sh" with { type: "text" };
 import ampPlugin from "../../hooks/plugins/amp.js" with { type: "text" };
@@ -18,6 +19,7 @@ import sdkSnippet from "../../templates/sdk-snippet.txt" with { type: "text" };
 import memorySkill from "../../templates/skills/carryover-memory.md" with { type: "text" };
 import sessionsSkill from "../../templates/skills/carryover-sessions.md" with { type: "text" };
 import type { FileContent, TemplateName } from "../hosts/shared/install/artifact.ts";
+import { bridgePath, posixBridgePath } from "../hosts/shared/install/hook_registration.ts";
 import { prefilterTemplateValues } from "../events/prefilter/hosts.ts";
 import type { Site } from "../hosts/host.ts";
 import type { Environment } from "../system/environment.ts";
@@ -127,8 +129,12 @@ export function renderScript(
     .replace(/'\{\{(home|executable)\}\}'/g, (_, name: string) => quote(values[name] ?? ""));
 }
 
-export function renderBridge(env: Environment, executable: string): string {
-  return env.platform === "windows"
-    ? renderScript(hookPs1, env, executable, powerShellString)
-    : renderScript(fillTemplate(hookSh, prefilterTemplateValues()), env, executable);
+/** Renders the bridge that belongs at `path`, which is one of `bridgePaths`. */
+export function renderBridge(env: Environment, executable: string, path = bridgePath(env)): string {
+  if (env.platform !== "windows") {
+    return renderScript(fillTemplate(hookSh, prefilterTemplateValues()), env, executable);
+  }
+  if (path === posixBridgePath(env)) return renderScript(hookGitBash, env, executable);
+  const source = fillTemplate(hookPs1, { encodedExecutable: encodeURI(executable) });
+  return renderScript(source, env, executable, powerShellString);
 }

@@ -39,39 +39,34 @@ scenario(
   { homeName: "Zoë's $home" },
 );
 
-/** Puts PowerShell 7 on PATH as `powershell`, with `before` run ahead of the command. */
-function withPowerShell(world, before = "") {
-  const script = `#!/bin/sh\nshift 5\nexec ${tool("pwsh")} -NoProfile -Command '${before}' "$@"\n`;
-  write(`${world.root}/bin/powershell`, script, { mode: 0o755 });
-  return { ...PWSH_ENV, PATH: `${world.root}/bin:${world.env.PATH}` };
-}
-
 const startCommand = (path) => readJson(path).hooks.SessionStart[0].hooks[0].command;
 
-for (const scope of ["global", "local"]) {
+for (
+  const [scope, file] of [["global", "extensions/carryover/hooks/hooks"], ["local", "settings"]]
+) {
   scenario(
-    `a Windows hook command of the ${scope} scope runs from bash and PowerShell, and under policies`,
+    `a Windows hook command of the ${scope} scope runs in PowerShell, also under policies`,
     async (world) => {
       const cwd = await world.repo();
-      await installIn(environmentOn(world, "windows"), "claude", { scope });
+      await installIn(environmentOn(world, "windows"), "gemini", { scope });
       write(`${world.root}/bin/carryover.exe`, Deno.readFileSync(world.executable));
       Deno.symlinkSync("carryover.exe", `${world.root}/bin/carryover`);
-      const command = startCommand(`${scope === "local" ? cwd : world.home}/.claude/settings.json`);
-      const options = { input: JSON.stringify({ cwd }), env: withPowerShell(world) };
-      const bash = () => world.exec("bash", ["-c", command], options);
-      const shells = [bash, () => pwsh(world, ["-Command", `& { ${command} }`], options)];
-      for (const run of shells) includes((await run()).out, "Project shop");
-
-      withPowerShell(world, '$ExecutionContext.SessionState.LanguageMode = "ConstrainedLanguage";');
-      includes((await bash()).out, "Project shop");
-      withPowerShell(world);
+      const { hooks } = readJson(`${scope === "local" ? cwd : world.home}/.gemini/${file}.json`);
+      const run = (before = "") =>
+        pwsh(world, ["-Command", `${before}& { ${hooks.BeforeAgent[0].hooks[0].command} }`], {
+          input: JSON.stringify({ cwd, session_id: crypto.randomUUID(), prompt: "Hello" }),
+          env: { PATH: `${world.root}/bin:${world.env.PATH}` },
+        });
+      includes((await run()).out, "Project shop");
+      const constrain = '$ExecutionContext.SessionState.LanguageMode = "ConstrainedLanguage"; ';
+      includes((await run(constrain)).out, "Project shop");
       // Only Windows has execution policies, so the bridge throws what one would.
       const refusal = "throw [Management.Automation.PSSecurityException]::new()";
       write(`${world.store}/bin/carryover-hook.ps1`, refusal);
-      includes((await bash()).out, "Project shop");
+      includes((await run()).out, "Project shop");
 
       Deno.removeSync(`${world.store}/bin`, { recursive: true });
-      for (const run of shells) assert.deepEqual(await run(), SILENCE);
+      assert.deepEqual(await run(), SILENCE);
     },
     { homeName: `Zoë's "$home"` },
   );
@@ -85,8 +80,8 @@ scenario(
     await installIn(environmentOn(world, "windows"), "claude,codex", { scope: "local" });
     const [claude, codex] = [".claude/settings.json", ".codex/hooks.json"]
       .map((file) => startCommand(`${cwd}/${file}`));
-    const run = (shell, command, env) =>
-      teammate.exec(tool(shell), ["-c", command], { input: JSON.stringify({ cwd }), env });
+    const run = (shell, command) =>
+      teammate.exec(tool(shell), ["-c", command], { input: JSON.stringify({ cwd }) });
     assert.deepEqual(await run("dash", claude), SILENCE);
     await teammate.install("gemini");
     for (const shell of ["dash", "bash", "zsh"]) {
@@ -95,7 +90,6 @@ scenario(
       includes(out, "Project shop");
     }
     includes((await run("fish", codex)).out, "Project shop");
-    includes((await run("dash", claude, withPowerShell(teammate))).out, "Project shop");
   },
 );
 

@@ -20,7 +20,6 @@ function artifacts(site: Site): Artifact[] {
   const hooks = hookMap(site, {
     host: "antigravity",
     events: { "session-start": "SessionStart", "prompt": "PreInvocation", "stop": "Stop" },
-    shell: "unquoted",
     flat: true,
   });
   const folder = configFolder(site);

@@ -17,7 +17,13 @@ import {
   skillArtifacts,
 } from "../shared/install/artifact_builders.ts";
 import { commonEventNames, TOOL_FAILURE_EVENT } from "../shared/hooks/event_names.ts";
-import { hooksInSharedFile } from "../shared/install/hook_registration.ts";
+import {
+  HOOK_TIMEOUT_SECONDS,
+  hookArguments,
+  hooksInSharedFile,
+} from "../shared/install/hook_registration.ts";
+import { type DirectCall, directCall } from "../shared/install/windows_command.ts";
+import type { HookEvent } from "../shared/hooks/dialect.ts";
 import {
   allowsOnlyPluginHooks,
   blockersForStartFolders,
@@ -116,6 +122,18 @@ function ruleArtifact(site: Site): Artifact {
   return ruleBlock(importsAgentsMd ? agentsMd : claudeMd);
 }
 
+/** The hosts that also run the hooks in the user's Claude Code settings, without being asked to. */
+const HOSTS_THAT_SHARE_HOOKS = ["cursor", "devin", "grok"];
+
+/**
+ * On Windows, lets Claude Code start the executable itself. The hosts that share these hooks are
+ * not known to read `args`, so a machine with one of those hosts keeps the command line.
+ */
+function callWithoutShell(site: Site, event: HookEvent): DirectCall | undefined {
+  const call = directCall(site, hookArguments("claude", event));
+  return call && HOSTS_THAT_SHARE_HOOKS.some((id) => site.hasHost?.(id)) ? undefined : call;
+}
+
 export const claudeHost: Host = {
   ...claudeHooks,
   tier: "hook",
@@ -156,6 +174,12 @@ export const claudeHost: Host = {
       extraEvents: { "post-tool": TOOL_FAILURE_EVENT },
       matchers: { "pre-tool": "Edit|Write|MultiEdit|NotebookEdit", "post-tool": SHELL_TOOLS },
       shellToolMatcher: SHELL_TOOLS,
+      handler: (command, event) => ({
+        type: "command",
+        command,
+        ...callWithoutShell(site, event),
+        timeout: HOOK_TIMEOUT_SECONDS,
+      }),
     }, `${configFolder(site)}/settings.json`),
     site.local ? sharedMcpEntry(site) : mcpEntry(
       `${folderFromVariable(site.env, "CLAUDE_CONFIG_DIR", "")}/.claude.json`,

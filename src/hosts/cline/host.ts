@@ -25,7 +25,7 @@ function captureHook(site: Site, name: string): Artifact {
     path: `${configFolder(site)}/hooks/${name}.${site.env.platform === "windows" ? "ps1" : "sh"}`,
     content: {
       template: "hook-script",
-      values: { command: hookCommandLine(site, "cline", "stop") },
+      values: { command: hookCommandLine(site, "cline", "stop", "powershell") },
     },
     executable: true,
   };

@@ -16,9 +16,12 @@ import {
 import { commonEventNames } from "../shared/hooks/event_names.ts";
 import {
   HOOK_TIMEOUT_SECONDS,
+  hookArguments,
   hooksInSharedFile,
   isHookCommand,
+  posixCommand,
 } from "../shared/install/hook_registration.ts";
+import { mustWorkOnWindows } from "../shared/install/windows_command.ts";
 import {
   blockersForStartFolders,
   blockersInLayers,
@@ -177,6 +180,11 @@ export const codexHost: Host = {
       handler: (command, event) => ({
         type: "command",
         command,
+        // The command for all systems needs a POSIX shell, and a teammate's shell may be fish.
+        ...site.local && mustWorkOnWindows(site) && {
+          command: posixCommand(site, hookArguments("codex", event), "any"),
+          commandWindows: command,
+        },
         timeout: event === "session-end" ? 3 : HOOK_TIMEOUT_SECONDS,
       }),
     }, `${configFolder(site)}/hooks.json`),

@@ -11,7 +11,11 @@ import {
   skillArtifacts,
 } from "../shared/install/artifact_builders.ts";
 import { commonEventNames } from "../shared/hooks/event_names.ts";
-import { HOOK_TIMEOUT_SECONDS, hookMap } from "../shared/install/hook_registration.ts";
+import {
+  HOOK_TIMEOUT_SECONDS,
+  hookCommandLine,
+  hookMap,
+} from "../shared/install/hook_registration.ts";
 import { mustWorkOnWindows } from "../shared/install/windows_command.ts";
 import { copilotHome } from "./hooks.ts";
 
@@ -29,11 +33,12 @@ export function copilotArtifacts(site: Site): Artifact[] {
       "pre-compact",
       "session-end",
     ),
+    shell: "powershell",
     flat: true,
     handler: (command, event) => ({
       type: "command",
       ...event === "post-tool" && { matcher: "[Bb]ash|[Pp]ower[Ss]hell" },
-      command,
+      command: hookCommandLine(site, "copilot", event),
       ...mustWorkOnWindows(site) && { powershell: command },
       timeout: HOOK_TIMEOUT_SECONDS,
     }),

@@ -33,6 +33,7 @@ export const geminiHost: Host = {
     ...extensionArtifacts(site, geminiHome(site.env), {
       host: "gemini",
       events: GEMINI_EVENT_NAMES,
+      shell: "powershell",
       // The brief is delivered with the first prompt, so SessionStart is hooked only for `/clear`.
       // In a headless run, Gemini CLI would prepend SessionStart's output to the prompt, and would
       // drop that whole message when the session is resumed.

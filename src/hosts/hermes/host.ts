@@ -51,7 +51,7 @@ export const hermesHost: Host = {
               "stop": "post_llm_call",
               "session-end": "on_session_finalize",
             },
-            shell: "any",
+            shell: "none",
             flat: true,
             handler: (command) => ({ command, timeout: HOOK_TIMEOUT_SECONDS }),
           },

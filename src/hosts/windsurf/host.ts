@@ -24,6 +24,7 @@ export const windsurfHost: Host = {
       ...hooksInSharedFile(site, {
         host: "windsurf",
         events: { stop: "post_cascade_response_with_transcript" },
+        shell: "powershell",
         flat: true,
         handler: (command) => ({
           ...(site.local || !mustWorkOnWindows(site)) && { command },

@@ -66,3 +66,15 @@ posixScenario(
     assert.equal(await hasTools(), true);
   },
 );
+
+posixScenario("the plugin's hook finds no program through a relative PATH entry", async (world) => {
+  await world.repo();
+  for (const name of ["carryover", "sed", "bin/carryover"]) {
+    write(`${world.cwd}/${name}`, "#!/bin/sh\n: >planted-program-ran\n", { mode: 0o755 });
+  }
+  const args = [`${ROOT}/plugins/carryover/hook.sh`, "session-start", "--host", "claude"];
+  for (const PATH of ["", `.:bin:${world.env.PATH}`]) {
+    await world.exec("/bin/sh", args, { input: "{}", env: { PATH } });
+    assert.throws(() => read(`${world.cwd}/planted-program-ran`), Deno.errors.NotFound);
+  }
+});

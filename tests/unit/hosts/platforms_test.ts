@@ -1,10 +1,6 @@
 /** Windows and macOS, through `Environment`. */
 import assert from "node:assert/strict";
 import { findHost, HOSTS } from "../../../src/hosts/catalog.ts";
-import {
-  hookCommandLine,
-  isHookCommand,
-} from "../../../src/hosts/shared/install/hook_registration.ts";
 import { makeEnvironment } from "../../../src/system/environment.ts";
 import { environmentOn, installIn } from "../../support/in_process.ts";
 import { excludes, includes, scenario, snapshot } from "../../support/world.ts";
@@ -54,17 +50,6 @@ Deno.test("hosts' files are where each system keeps them", () => {
     for (const path of pathsOf(id, "darwin").split("\n").filter(Boolean)) {
       assert.match(path, /^\/Users\/dev\//, id);
     }
-  }
-});
-
-Deno.test("a Windows hook command is plain ASCII that no outer shell expands, and is known as ours", () => {
-  for (const local of [false, true]) {
-    const command = hookCommandLine({ ...siteOn(MACHINES.windows), local }, "claude", "stop");
-    assert.match(command, /^powershell [ -~]+$/);
-    assert.doesNotMatch(command.split(" #")[0], /[$%`]/);
-    // cmd knows only double quotes, and must find none of its signs outside them.
-    assert.doesNotMatch(command.replace(/"[^"]*"/g, ""), /["&|<>^]/);
-    assert.ok(isHookCommand(command));
   }
 });
 

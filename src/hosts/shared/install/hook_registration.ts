@@ -7,59 +7,91 @@ import type { Artifact, ConfigFormat, Json } from "./artifact.ts";
 import { HOOK_EVENTS, type HookEvent } from "../hooks/dialect.ts";
 import type { Site } from "../../host.ts";
 import {
-  crossPlatformCommand,
+  anyShellCommand,
+  bridgeCall,
+  directCall,
+  directCommand,
   mustWorkOnWindows,
-  shOrCmd,
-  unquotedCommand,
-  windowsCommand,
+  pathForAnyShell,
+  powerShellCode,
 } from "./windows_command.ts";
 import type { EventNames } from "../hooks/event_names.ts";
 
+/** Returns the path of the bridge for POSIX shells, which on Windows means Git Bash. */
+export function posixBridgePath({ carryoverHome }: Environment): string {
+  return `${carryoverHome}/bin/carryover-hook`;
+}
+
 /** Returns the path of the bridge: the small script that hooks call, which then runs carryover. */
-export function bridgePath({ carryoverHome, platform }: Environment): string {
-  return `${carryoverHome}/bin/carryover-hook${platform === "windows" ? ".ps1" : ""}`;
+export function bridgePath(env: Environment): string {
+  return `${posixBridgePath(env)}${env.platform === "windows" ? ".ps1" : ""}`;
+}
+
+/** Returns the path of each bridge that this system has. */
+export function bridgePaths(env: Environment): string[] {
+  return [...new Set([bridgePath(env), posixBridgePath(env)])];
 }
 
 /**
  * How a host runs a hook command.
- * - `posix`: in a POSIX shell.
- * - `any`: in the user's own shell or in no shell, so POSIX syntax needs `sh -c`.
- * - `set-variables`: in sh, but the command is not run if it mentions an unset variable.
- * - `unquoted`: in sh, or in cmd with every double quote passed on to the program.
+ * - `posix`: in a POSIX shell. On Windows, in Git Bash, PowerShell or cmd.
+ * - `powershell`: like `posix`, but on Windows always in PowerShell.
+ * - `set-variables`: like `posix`, but the command is not run if it mentions an unset variable.
+ * - `any`: in the user's own shell, so POSIX syntax needs `sh -c`.
+ * - `none`: the host splits the command into words, and starts the program.
  */
-export type HookShell = "posix" | "any" | "set-variables" | "unquoted";
+export type HookShell = "posix" | "powershell" | "set-variables" | "any" | "none";
 
-/**
- * Builds the hook command for one event. The command succeeds silently if the bridge is missing.
- */
+export const hookArguments = (host: string, event: HookEvent): string => `${event} --host ${host}`;
+
+/** The bridge's path in a committed command, which must work on every teammate's machine. */
+const portableBridge = (home = "${CARRYOVER_HOME:-$HOME/.carryover}"): string =>
+  `"${home}/bin/carryover-hook"`;
+
+/** Builds a hook command for Linux and macOS. */
+export function posixCommand({ env, local }: Site, args: string, shell: HookShell): string {
+  const bridge = local
+    ? portableBridge(shell === "set-variables" ? "$HOME/.carryover" : undefined)
+    : shellWord(bridgePath(env));
+  const command = `${bridge} ${args} 2>/dev/null || true`;
+  return shell === "any" || shell === "none" ? `sh -c ${shellWord(command)}` : command;
+}
+
+/** Builds a hook command for Windows. A committed command also works on the other systems. */
+function windowsCommand(site: Site, args: string, shell: HookShell): string {
+  const code = powerShellCode(site, bridgePath(site.env), args);
+  if (site.local) {
+    // Windows does not set HOME.
+    const bridge = shell === "set-variables" ? "~/.carryover/bin/carryover-hook" : portableBridge();
+    return anyShellCommand(`${bridge} ${args}`, code);
+  }
+  if (shell === "powershell") return code;
+  const call = directCall(site, args);
+  if (shell === "none") {
+    const { command, args: words } = call ?? bridgeCall(site.env, bridgePath(site.env), args);
+    return [command, ...words].map((word) => /^[\w-]+$/.test(word) ? word : `"${word}"`).join(" ");
+  }
+  return (call && directCommand(call)) ??
+    anyShellCommand(`${pathForAnyShell(posixBridgePath(site.env))} ${args}`, code);
+}
+
+/** Builds the hook command for one event. If carryover is gone, the command blocks nothing. */
 export function hookCommandLine(
   site: Site,
   host: string,
   event: HookEvent,
   shell: HookShell = "posix",
 ): string {
-  const args = `${event} --host ${host}`;
+  const args = hookArguments(host, event);
   if (site.hookCommandPrefix) return `${site.hookCommandPrefix} ${args}`;
-  const home = shell === "set-variables"
-    ? "$HOME/.carryover"
-    : "${CARRYOVER_HOME:-$HOME/.carryover}";
-  const bridge = site.local ? `"${home}/bin/carryover-hook"` : shellWord(bridgePath(site.env));
-  const command = `${bridge} ${args} 2>/dev/null || true`;
-  const posix = shell === "any" ? `sh -c ${shellWord(command)}` : command;
-  if (!mustWorkOnWindows(site)) return posix;
-  if (shell === "unquoted") {
-    const cmd = unquotedCommand(site, bridgePath(site.env), args);
-    return site.local ? shOrCmd(`${bridge} ${args}`, cmd) : cmd;
-  }
-  return site.local
-    ? crossPlatformCommand(site, args, posix)
-    : windowsCommand(site, bridgePath(site.env), args);
+  return (mustWorkOnWindows(site) ? windowsCommand : posixCommand)(site, args, shell);
 }
 
 /** Whether a command line calls the bridge or `carryover hook`, wherever they are installed. */
 export function isHookCommand(command: string): boolean {
   const bridge = `[/\\\\]carryover-hook(?:\\.ps1)?["')\\\\]* (?:${HOOK_EVENTS.join("|")})\\b`;
-  const direct = `^(?:["'][^"']*[/\\\\]|\\S*[/\\\\]|["'])?carryover(?:\\.exe)?["']? hook\\b`;
+  const folder = `"[^"]*[/\\\\]|'[^']*[/\\\\]|\\S*[/\\\\]|(?:[^\\s"]|"[^"]*")*/`;
+  const direct = `^(?:${folder}|["'])?carryover(?:\\.exe)?["']? hook\\b`;
   return new RegExp(`${bridge}|${direct}`).test(command);
 }
 
