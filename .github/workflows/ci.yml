@@ -30,8 +30,9 @@ jobs:
 
   everything:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
-    # Ubuntu's Chromium is a snap, and the tests make namespaces and mounts.
+    timeout-minutes: 100
+    # Ubuntu's Chromium is a snap, Wine comes from Debian's mirror, and the tests make namespaces
+    # and mounts.
     container:
       image: node:20-bookworm
       options: --privileged

@@ -8,7 +8,8 @@ import { shellWord } from "../../src/system/quoting.ts";
 import { DENO_2_FLAGS, RUNTIME_FLAGS } from "./permissions.ts";
 import { exec } from "./project.ts";
 
-const RUN_ARGS = ["run", ...RUNTIME_FLAGS, ...DENO_2_FLAGS, "--no-remote"];
+/** The arguments of Deno that come before the path of `main.js`. */
+export const RUN_ARGS = ["run", ...RUNTIME_FLAGS, ...DENO_2_FLAGS, "--no-remote"];
 
 /**
  * Fills Deno's cache of each module's imports, which `deno run` would otherwise have to work out (a

@@ -1,5 +1,5 @@
 /** Installs development tools from npm into the tool cache. */
-import { readText, writeAtomic } from "../../src/system/files.ts";
+import { exists, readText, removeTree, writeAtomic } from "../../src/system/files.ts";
 import { exec, toolCache } from "./project.ts";
 
 /**
@@ -17,4 +17,21 @@ export async function installNpmPackage(name: string, packageSpec: string): Prom
     writeAtomic(`${folder}/installed`, packageSpec);
   }
   return `${folder}/node_modules`;
+}
+
+/**
+ * Returns the folder of a package's files, downloading the package on first use. This is for
+ * another system's packages, which `npm install` refuses.
+ */
+export async function unpackNpmPackage(name: string, version: string): Promise<string> {
+  const folder = toolCache(`${name.replace("@", "").replace("/", "-")}-${version}`);
+  if (exists(folder)) return folder;
+  console.log(`Downloading ${name}@${version}`);
+  const cwd = `${folder}.download`;
+  Deno.mkdirSync(cwd, { recursive: true });
+  const archive = await exec("npm", ["pack", "--loglevel=error", `${name}@${version}`], { cwd });
+  await exec("tar", ["-xzf", archive.trim()], { cwd });
+  Deno.renameSync(`${cwd}/package`, folder);
+  removeTree(cwd);
+  return folder;
 }
