@@ -14,6 +14,16 @@ CARRYOVER_HOME='{{home}}'
 executable='{{executable}}'
 # Hosts that were started from a desktop have a minimal PATH.
 PATH="${PATH:-/usr/bin}:/usr/bin:/bin"
+# A relative or empty entry would find a repository's own programs.
+case :$PATH in *:[!/]*)
+  folders=$PATH: absolute=''
+  while [ -n "$folders" ]; do
+    case $folders in /*) absolute=$absolute:${folders%%:*} ;; esac
+    folders=${folders#*:}
+  done
+  PATH=${absolute#:}
+  ;;
+esac
 export CARRYOVER_HOME PATH
 if [ ! -x "$executable" ]; then
   executable=$(

@@ -24,6 +24,11 @@ export function bridgeScenarios(name, shell) {
         ], { input, env: { ...env, HOME: "/nonexistent" } });
       includes(JSON.parse((await call()).out).hookSpecificOutput.additionalContext, "through é");
 
+      for (const name of ["sed", "bin/sed"]) {
+        write(`${cwd}/${name}`, "#!/bin/sh\necho planted\n", { mode: 0o755 });
+      }
+      includes((await call({ PATH: "bin::.:/bin" })).out, "through é");
+
       write(executable, "#!/bin/sh\ncat\n");
       const large = `${"é line\n".repeat(20_000)}\n`;
       assert.equal((await call(undefined, large)).out, large);
