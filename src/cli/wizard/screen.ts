@@ -4,7 +4,12 @@ import type { Host } from "../../hosts/host.ts";
 import { stableExecutable } from "../../install/site.ts";
 import { type Environment, homeRelative } from "../../system/environment.ts";
 import { findPrograms } from "../../system/programs.ts";
-import { pasteableCommand, type Placeholder, shellCommand } from "../../system/quoting.ts";
+import {
+  pasteableCommand,
+  type Placeholder,
+  shellCommand,
+  userShell,
+} from "../../system/quoting.ts";
 import { sanitiseLine } from "../../text/sanitise.ts";
 import { type Cli, colourise, print, terminalColumns } from "../command_support.ts";
 
@@ -57,7 +62,8 @@ export function runnableCommand(env: Environment, words: (string | Placeholder)[
   const executable = stableExecutable(env);
   if (!executable || findPrograms(env, "carryover")[0] === executable) return command;
   const word = pathWord(env, executable);
-  const program = typeof word === "string" ? shellCommand([word]) : word.placeholder;
+  const shell = userShell(env);
+  const program = typeof word === "string" ? shellCommand(shell, [word]) : word.placeholder;
   // PowerShell runs a quoted path only after its call operator.
-  return command.replace("carryover", () => env.platform === "windows" ? `& ${program}` : program);
+  return command.replace("carryover", () => shell === "powershell" ? `& ${program}` : program);
 }
