@@ -37,7 +37,7 @@ export interface Site {
   briefFile?: string;
   /** Set when committed hook commands must also work on Windows, whatever this machine runs. */
   withWindows?: boolean;
-  /** Whether the host with this id is installed on this machine. Absent in the local scope. */
+  /** Whether the host with this id is in use on this machine. Absent in the local scope. */
   hasHost?(id: string): boolean;
   /** Whether the file exists and holds something besides carryover's own block. */
   hasUserContent(path: string): boolean;

@@ -107,7 +107,7 @@ async function prepare(
   const command = stableExecutable(env);
   const preflight = runPreflightChecks(context, request, command);
   const executable = command ?? "carryover";
-  const site = await openSite(context, request.scope, productRoot, executable);
+  const site = await openSite(context, request.scope, productRoot, executable, request.hosts);
   if (site.local && isWithin(env.carryoverHome, productRoot)) {
     preflight.warnings.push(
       `The vault must not be inside this project: move CARRYOVER_HOME`,

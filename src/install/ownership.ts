@@ -6,7 +6,7 @@ import { SERVER_NAME } from "../hosts/shared/install/artifact_builders.ts";
 import { isHookCommand } from "../hosts/shared/install/hook_registration.ts";
 import { asFields, isFields, parseJson } from "../system/json.ts";
 
-const COMMAND_KEYS = ["command", "cmd", "powershell"];
+const COMMAND_KEYS = ["command", "cmd", "powershell", "exec"];
 
 /** Collects the commands at any depth of a config value. For an argv array, takes the program. */
 function commandsIn(value: unknown): string[] {
@@ -29,7 +29,7 @@ export function runsOnlyCarryover(value: unknown): boolean {
 /** Whether a list item is carryover's hook, its MCP server or the path of its brief file. */
 export function isCarryoverItem(item: unknown): boolean {
   if (typeof item === "string") return /\/state\/briefs\/[\w-]+\.md$/.test(item);
-  const { name, id, args, command } = asFields(item);
+  const { name, id, args, exec, command = exec } = asFields(item);
   if (Array.isArray(args) && (name === SERVER_NAME || id === SERVER_NAME)) return true;
   // A hook handler may have the program and its arguments in separate keys.
   const commandLine = Array.isArray(args) ? `"${command}" ${args.join(" ")}` : undefined;

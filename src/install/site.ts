@@ -15,6 +15,7 @@ import { readText, realPath, statOf } from "../system/files.ts";
 import { findPrograms, isRunnable } from "../system/programs.ts";
 import { detectedHosts } from "./detect.ts";
 import { removeBlock } from "./formats/markdown.ts";
+import { readReceipts } from "./receipts.ts";
 
 /** Returns the path of the running executable, or undefined when carryover is used as a library. */
 export function runningExecutable(env: Environment): string | undefined {
@@ -64,11 +65,20 @@ export function resolveProductRoot(env: Environment, requestedRoot: string | und
   return root;
 }
 
+/** Returns the hosts that are detected here, or that carryover is or will be installed for. */
+function hostIdsOnMachine(env: Environment, requestedHosts: Host[]): string[] {
+  return [
+    ...[...requestedHosts, ...detectedHosts(env)].map(({ id }) => id),
+    ...readReceipts(env).installations.map(({ host }) => host),
+  ];
+}
+
 export async function openSite(
   context: Context,
   scope: InstallScope,
   productRoot: string,
   executable: string,
+  requestedHosts: Host[] = [],
 ): Promise<Site> {
   const { env } = context;
   if (scope === "global") {
@@ -77,9 +87,9 @@ export async function openSite(
       ? undefined
       : { CARRYOVER_HOME: env.carryoverHome };
     const server = { command: executable, args: ["mcp"], env: customHomeEnv };
-    let hosts: Host[] | undefined;
+    let hostIds: string[] | undefined;
     const hasHost = (id: string): boolean =>
-      (hosts ??= detectedHosts(env)).some((host) => host.id === id);
+      (hostIds ??= hostIdsOnMachine(env, requestedHosts)).includes(id);
     return { env, scope, local: false, root: env.home, server, hasHost, hasUserContent };
   }
   if (realPath(productRoot) === realPath(env.home)) {

@@ -62,16 +62,12 @@ for (const scope of ["global", "local"]) {
       const hosts = installedHandlers(world.environment());
       assert.ok(hosts.length >= 15);
       for (const [host, [handler]] of hosts) {
-        const program = handler.args && (handler.exec ?? handler.command);
-        const shells = program ? ["no shell"] : SHELLS_OF_HOST[host] ?? ["cmd", "PowerShell"];
-        for (const shell of shells) {
+        for (const shell of SHELLS_OF_HOST[host] ?? ["cmd", "PowerShell"]) {
           const label = `${host} with ${shell}`;
           const input = JSON.stringify({ cwd: world.cwd });
           const needsPowerShell = shell.includes("PowerShell") || scope === "local";
           await despiteDeadlines(async () => {
-            const { code, err } = program
-              ? await world.exec(program, handler.args, { input })
-              : await SHELLS[shell](world, windowsLineOf(handler), { input });
+            const { code, err } = await SHELLS[shell](world, windowsLineOf(handler), { input });
             const { hooks, powerShells } = world.takeStarts();
             assert.deepEqual(
               [label, code, err, hooks.length, powerShells.length, hasPlantedRun()],

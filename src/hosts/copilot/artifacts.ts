@@ -1,7 +1,7 @@
 /**
  * The installed files that both Copilot CLI and VS Code read. Both hosts write the same content.
  */
-import type { Artifact } from "../shared/install/artifact.ts";
+import type { Artifact, Json } from "../shared/install/artifact.ts";
 import type { Site } from "../host.ts";
 import {
   mcpEntry,
@@ -10,14 +10,27 @@ import {
   sharedMcpEntry,
   skillArtifacts,
 } from "../shared/install/artifact_builders.ts";
+import type { HookEvent } from "../shared/hooks/dialect.ts";
 import { commonEventNames } from "../shared/hooks/event_names.ts";
 import {
   HOOK_TIMEOUT_SECONDS,
+  hookArguments,
   hookCommandLine,
   hookMap,
 } from "../shared/install/hook_registration.ts";
-import { mustWorkOnWindows } from "../shared/install/windows_command.ts";
+import { directCall, mustWorkOnWindows } from "../shared/install/windows_command.ts";
 import { copilotHome } from "./hooks.ts";
+
+/**
+ * Returns the keys of a handler that say what to run. Copilot CLI can start the executable itself,
+ * with `exec`. But VS Code needs a command line, and Copilot CLI skips a handler that has both.
+ */
+function commandKeys(site: Site, event: HookEvent, forPowerShell: string): Record<string, Json> {
+  const call = directCall(site, hookArguments("copilot", event));
+  if (call && !site.hasHost?.("vscode")) return { exec: call.command, args: call.args };
+  const command = hookCommandLine(site, "copilot", event);
+  return { command, ...mustWorkOnWindows(site) && { powershell: forPowerShell } };
+}
 
 export function copilotArtifacts(site: Site): Artifact[] {
   const folder = site.local ? `${site.root}/.github` : copilotHome(site.env);
@@ -38,8 +51,7 @@ export function copilotArtifacts(site: Site): Artifact[] {
     handler: (command, event) => ({
       type: "command",
       ...event === "post-tool" && { matcher: "[Bb]ash|[Pp]ower[Ss]hell" },
-      command: hookCommandLine(site, "copilot", event),
-      ...mustWorkOnWindows(site) && { powershell: command },
+      ...commandKeys(site, event, command),
       timeout: HOOK_TIMEOUT_SECONDS,
     }),
   });

@@ -71,6 +71,30 @@ scenario(
   },
 );
 
+scenario(
+  "Copilot CLI starts the executable itself, unless VS Code shares its hooks",
+  async (world) => {
+    const env = environmentOn(world, "windows");
+    const path = `${world.home}/.copilot/hooks/carryover.json`;
+    const keysAfterInstalling = async (host) => {
+      await installIn(env, host);
+      return Object.keys(readJson(path).hooks.Stop[0]);
+    };
+    assert.deepEqual(await keysAfterInstalling("copilot"), ["type", "exec", "args", "timeout"]);
+    for (const host of ["vscode", "copilot"]) {
+      assert.deepEqual(await keysAfterInstalling(host), [
+        "type",
+        "command",
+        "powershell",
+        "timeout",
+      ]);
+    }
+    await installIn(env, "vscode", { remove: true });
+    await installIn(env, "copilot", { remove: true });
+    assert.throws(() => read(path), Deno.errors.NotFound);
+  },
+);
+
 scenario("doctor names the hooks of release 0.2.0, and install replaces them", async (world) => {
   const env = environmentOn(world, "windows");
   const theirs = { type: "command", command: "powershell -File notify.ps1" };
