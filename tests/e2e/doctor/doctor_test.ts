@@ -114,7 +114,11 @@ const FAULTS = [
   ],
   [
     "a corrupt index",
-    (world) => write(world.files(/\.sqlite$/, "state")[0], "junk ".repeat(999)),
+    async (world) => {
+      await claudeSession(world).user("Feed the otter").fire("stop");
+      await world.ok("search otter");
+      write(world.files(/\.sqlite$/, "state")[0], "junk ".repeat(999));
+    },
     /index is corrupt/,
     true,
   ],
