@@ -56,7 +56,8 @@ async function assertRight(world) {
   const brief = await world.ok("brief") + await world.ok("handoff");
   includes(brief, "Last failed command: npm test → AssertionError", "lint: `npm run lint`");
   excludes(brief, "`npm test`", "`make build`");
-  excludes(await everythingOn(world), "QUOTED", "quoted", "PURGED");
+  // The search index would have the word in lower case. The bridge has a variable named `unquoted`.
+  excludes((await everythingOn(world)).replaceAll("unquoted", ""), "QUOTED", "quoted", "PURGED");
 }
 
 function misreadScenario(name, body) {
