@@ -95,6 +95,14 @@ export async function createToolConverter(
   const branchByCall = new Map<string, string>();
   /** The output so far of the commands that are still running. */
   const partialOutputs = new Map<string, string>();
+  /** An agent returns to the same files, and resolving a path may take several system calls. */
+  const storablePaths = new Map<string, string>();
+  const storablePath: typeof projectPath = (path, cwd, top) => {
+    const key = JSON.stringify([path, cwd, top]);
+    const stored = storablePaths.get(key) ?? storableText(projectPath(path, cwd, top), 512);
+    storablePaths.set(key, stored);
+    return stored;
+  };
   /**
    * Returns entries for a command's commits and branch switch. Git's output confirms them even if
    * the command line as a whole failed.
@@ -133,12 +141,8 @@ export async function createToolConverter(
       .map((text) => ({ type: "pull-request", call, text }));
   };
   return {
-    call(
-      { name, command, todos, plan, asksUser, edits, resumes, ...turn },
-      cwd,
-      top,
-      { level, mayStoreSummaries },
-    ) {
+    call(turn, cwd, top, { level, mayStoreSummaries }) {
+      const { name, command, todos, plan, asksUser, edits, resumes } = turn;
       const mayStoreText = level >= CAPTURE_LEVEL.text;
       const call = checksum(turn.call);
       // Some hosts reuse call ids.
@@ -178,7 +182,7 @@ export async function createToolConverter(
         if (plan) details.push({ type: "plan", call, text: storableText(plan, LIMITS.message) });
       }
       const paths = turn.paths?.slice(0, LIMITS.listItems)
-        .map((path) => storableText(projectPath(path, cwd, top), 512));
+        .map((path) => storablePath(path, cwd, top));
       if (resumes && /^[\w-]{1,200}$/.test(resumes)) {
         details.push({ type: "resumes", session: resumes });
       }

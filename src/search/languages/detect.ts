@@ -55,10 +55,11 @@ interface Evidence {
 function weighLanguages(words: string[]): Evidence[] {
   const hasLatinWords = isLatin(words[0] ?? "");
   const folded = words.map(foldWord);
+  const positions = [...words.keys()];
   const isClear = words.map((word) => !hasLatinWords || isForeignStopWord(word));
   const nonAscii = words.filter(hasForeignLetter);
   return languagesOf(hasLatinWords).map((language) => {
-    const found = folded.flatMap((word, at) => language.stopWords.has(word) ? at : []);
+    const found = positions.filter((at) => language.stopWords.has(folded[at] ?? ""));
     const clear = found.filter((at) => isClear[at]);
     const foreignSpellings = nonAscii.filter((word) => language.alphabet.test(word)).length;
     return {
