@@ -8,10 +8,15 @@
 CARRYOVER_HOME='{{home}}'
 executable='{{executable}}'
 export CARRYOVER_HOME
-[ -x "$executable" ] || executable=$(command -v carryover) || {
-  echo "carryover: the executable is missing, so the guard allows this commit" >&2
-  exit 0
-}
+[ -x "$executable" ] || executable=$(command -v carryover)
+# A relative path would name a program in the repository.
+case $executable in
+  /* | ?:/*) ;;
+  *)
+    echo "carryover: the executable is missing, so the guard allows this commit" >&2
+    exit 0
+    ;;
+esac
 report=$("$executable" guard check -- "$@" 2>&1 </dev/null) && exit 0
 case $report in
   *"carryover guard: refusing"*)

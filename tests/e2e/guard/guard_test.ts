@@ -141,6 +141,10 @@ posixScenario("with the executable broken or gone, the guard warns and allows", 
   const losses = [
     () => write(world.executable, "#!/bin/sh\nexit 1\n"),
     () => Deno.removeSync(world.executable),
+    () => {
+      write(`${world.cwd}/bin/carryover`, "#!/bin/sh\n", { mode: 0o755 });
+      world.env.PATH += ":bin";
+    },
     () => Deno.removeSync(world.store, { recursive: true }),
   ];
   for (const [index, lose] of losses.entries()) {

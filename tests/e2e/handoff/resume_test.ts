@@ -8,6 +8,7 @@ import { claudeSession } from "../../support/transcripts.ts";
 import {
   excludes,
   includes,
+  PLATFORM,
   posixScenario,
   read,
   scenario,
@@ -79,7 +80,8 @@ scenario(
       assert.deepEqual([code > 0, out, world.files(/./, "state/resume")], [true, "", []]);
       includes(err, message);
     }
-    const command = "claude 'Continue from the carryover handoff.'";
+    const quote = PLATFORM === "windows" ? '"' : "'";
+    const command = `claude ${quote}Continue from the carryover handoff.${quote}`;
     assert.deepEqual(await world.json("resume"), { session: newer, host: "claude", command });
     assert.deepEqual(await world.json("resume s1"), { session: older, host: "claude", command });
   },
