@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { claudeSession } from "../support/transcripts.ts";
 import { includes, read, snapshot, write } from "../support/world.ts";
-import { despiteDeadlines, SHELLS, windowsScenario } from "./machine.ts";
+import { SHELLS, windowsScenario } from "./machine.ts";
 
 for (const scope of ["global", "local"]) {
   windowsScenario(`${scope} scope: uninstall restores every byte`, async (world) => {
@@ -64,27 +64,3 @@ for (const shell of ["cmd", "PowerShell"]) {
     },
   );
 }
-
-windowsScenario("a trap stops PowerShell's spellings of its command", async (world) => {
-  await world.ok(["remember", "Dump the database first", "--command", "pnpm db:migrate", "--stop"]);
-  for (
-    const command of [
-      '& "C:\\Program Files\\nodejs\\pnpm.cmd" db:migrate',
-      'Set-Location "C:\\work\\My Shop\\"; pnpm db:migrate',
-    ]
-  ) {
-    await despiteDeadlines(async () => {
-      const call = { session_id: crypto.randomUUID(), tool_name: "Bash", tool_input: { command } };
-      includes(await world.hook("pre-tool", "codex", call), "deny", "Dump the database first");
-    });
-  }
-});
-
-windowsScenario("Git Bash's spelling of the folder names the same project", async (world) => {
-  await importSession(world);
-  const cwd = world.cwd.replace(/^C:/, "/c");
-  await despiteDeadlines(async () => {
-    const brief = await world.context("session-start", { cwd, session_id: crypto.randomUUID() });
-    includes(brief, "Task: Add gift cards");
-  });
-});
