@@ -194,7 +194,7 @@ export async function runOperation<Output>(
   printResult(cli, output, () => {
     const text = stripInvisible(operation.formatText(output, context.env.now()));
     return operation.highlightsMatches && hasColour(cli)
-      ? text.replace(/\*\*(.+?)\*\*/g, (_, word: string) => colourise(cli, "yellow", word))
+      ? text.replace(/\*\*([^\s*/]+)\*\*/g, (_, word: string) => colourise(cli, "yellow", word))
       : text;
   });
 }

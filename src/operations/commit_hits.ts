@@ -2,6 +2,7 @@
 import { canonicalHostId } from "../hosts/hooks.ts";
 import { EVIDENCE_TEXT } from "../provenance/why_text.ts";
 import { describeError } from "../system/errors.ts";
+import { withoutBoldMarkers } from "../text/bold.ts";
 import { overlapsPeriod, parsePeriod } from "../text/periods.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { ID_SCORE } from "./id_hits.ts";
@@ -43,7 +44,7 @@ export async function commitHits(
         id: session,
         kind: "session",
         title: `session in ${oneLine(host, 40)}, ${at.slice(0, 10)}`,
-        snippet: oneLine(snippet.replace(/\*{2,}/g, ""), 600),
+        snippet: oneLine(withoutBoldMarkers(snippet), 600),
         project: call.project.id,
         at,
         score: ID_SCORE,

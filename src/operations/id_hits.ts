@@ -4,6 +4,7 @@ import type { Context } from "../home/context.ts";
 import type { Hit, SearchRequest } from "../search/search.ts";
 import { sessionTopic } from "../search/topics.ts";
 import { isoTime } from "../system/time.ts";
+import { withoutBoldMarkers } from "../text/bold.ts";
 import { overlapsPeriod } from "../text/periods.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { sessionNames } from "../vault/sessions/session.ts";
@@ -58,7 +59,7 @@ export async function idHits(
         id: session,
         kind: "session",
         title: `session in ${hostId}, ${isoTime(at).slice(0, 10)}`,
-        snippet: oneLine(text.replace(/\*{2,}/g, ""), 300),
+        snippet: oneLine(withoutBoldMarkers(text), 300),
         project,
         at: isoTime(at),
         score: ID_SCORE,

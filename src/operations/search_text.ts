@@ -6,6 +6,7 @@ import type { Hit } from "../search/search.ts";
 import { queryTerms } from "../search/terms.ts";
 import { readText } from "../system/files.ts";
 import { formatAge } from "../system/time.ts";
+import { withoutBoldMarkers } from "../text/bold.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { isGlobalId } from "../vault/records/record.ts";
 import { parseEntries, sessionPath } from "../vault/sessions/session.ts";
@@ -96,8 +97,8 @@ export async function describeHits(
   return results;
 }
 
-/** Removes `**` from quoted text, because in the results it marks search matches. */
-const unmarked = (text: string, bytes = 400): string => oneLine(text.replace(/\*{2,}/g, ""), bytes);
+/** Removes bold markers from quoted text, because in the results they mark search matches. */
+const unmarked = (text: string, bytes = 400): string => oneLine(withoutBoldMarkers(text), bytes);
 
 function formatSessionHit(hit: SearchResult): string {
   const { id, kind, role, snippet, error, command, lastRun } = hit;

@@ -1,6 +1,7 @@
 /** Shortens a message to the sentences that say the most about a subject. */
 import { queryTerms, termsOf } from "../search/terms.ts";
 import { byteLength } from "../system/text.ts";
+import { withoutBoldMarkers } from "../text/bold.ts";
 import { oneLine } from "../text/sanitise.ts";
 
 /** The share of a passage that is reserved for the message's opening, which states its point. */
@@ -20,8 +21,8 @@ export function relevanceTo(subject: string): Relevance {
 
 /** Splits a message into sentences and list items, without Markdown's marks and table rules. */
 function sentencesOf(message: string): string[] {
-  return message.slice(0, MAX_SCANNED_CHARACTERS)
-    .replace(/^#{1,6} +(.*?)[:.]?$/gm, "$1:").replace(/\*\*(?=\S)([^*\n]+)\*\*/g, "$1")
+  return withoutBoldMarkers(message.slice(0, MAX_SCANNED_CHARACTERS))
+    .replace(/^#{1,6} +(.*?)[:.]?$/gm, "$1:")
     .replace(/\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, "$1")
     .split(/\n+|(?<=[^\s\d][.!?])\s+(?=\p{Lu})|(?<=[。！？])/u)
     .map((sentence) => sentence.trim()).filter((sentence) => /[\p{L}\p{N}]/u.test(sentence))

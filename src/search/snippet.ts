@@ -1,4 +1,5 @@
 /** Cuts the snippet for a search hit, and highlights the matching words. */
+import { withoutBoldMarkers } from "../text/bold.ts";
 import { oneLine, sanitiseForModel } from "../text/sanitise.ts";
 import { termsOfWord, wordFilter, type WordForms, wordPattern } from "./terms.ts";
 
@@ -26,7 +27,7 @@ function findTerms(text: string, terms: string[]): { from: number; to: number; t
 
 /** Returns the part of a text with the most distinct query terms, with each match between `**`. */
 export function snippetOf(fullText: string, terms: string[], forms?: WordForms): string {
-  const text = sanitiseForModel(oneLine(fullText, 1 << 18).replaceAll("**", ""));
+  const text = sanitiseForModel(withoutBoldMarkers(oneLine(fullText, 1 << 18)));
   const matches = findTerms(text, [...terms, ...forms?.aliases.keys() ?? []]).slice(0, 200);
   const matchesInWindow = (start: number) =>
     matches.filter(({ from, to }) => from >= start && to <= start + SNIPPET_CHARS);

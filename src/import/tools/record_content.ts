@@ -7,6 +7,7 @@ import { projectPath } from "../../capture/storable.ts";
 import { Failure } from "../../system/errors.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { byteLength, clip } from "../../system/text.ts";
+import { withoutBoldMarkers } from "../../text/bold.ts";
 import { hasTooManyWildcards } from "../../text/globs.ts";
 import { redact } from "../../text/redact.ts";
 import { stripInvisible } from "../../text/sanitise.ts";
@@ -28,7 +29,8 @@ const cleanText = (text: string): string => redact(stripInvisible(text)).trim();
 const cleanLine = (text: string): string => cleanText(text).replace(/\s+/g, " ");
 
 function firstSentence(body: string): string {
-  const line = /^[\s#>*-]*(.*)/.exec(body)?.[1]?.slice(0, 1000).replaceAll("**", "") ?? "";
+  const line = /^[\s#>*-]*(.*)/.exec(withoutBoldMarkers(body.trimStart().slice(0, 1000)))?.[1] ??
+    "";
   const sentence = /^.{8,}?(?=[.!?](?:\s|$)|[。！？])/.exec(line)?.[0] ?? line;
   return clip(sentence.replace(/\s+/g, " ").trim(), MAX_SENTENCE_BYTES);
 }

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { withoutBoldMarkers } from "../../../src/text/bold.ts";
+import { steps, storyOf } from "../../support/story.ts";
+import { includes, scenario } from "../../support/world.ts";
 
 Deno.test("bold markers are removed, and other stars are kept", () => {
   assert.equal(
@@ -14,4 +16,19 @@ Deno.test("bold markers are removed, and other stars are kept", () => {
     "a ** b **",
   ];
   for (const text of unchanged) assert.equal(withoutBoldMarkers(text), text);
+});
+
+scenario("a glob keeps its stars in search results and in the quotes of why", async (world) => {
+  const memory = await storyOf(world);
+  await memory.session([
+    "Exclude **all** of src/**/gen/** from the linter",
+    steps.edit(`${memory.cwd}/lint.json`),
+    steps.fail("eslint 'lib/**/*.js'", "Error: no linter config matches lib/**/*.js"),
+  ]);
+  includes(
+    await memory.text("search", { query: "linter" }),
+    "Exclude all of src/**/gen/** from the **linter**",
+    "eslint 'lib/**/*.js'",
+  );
+  includes(await memory.text("why", { target: "lint.json" }), "all of src/**/gen/** from");
 });
