@@ -46,6 +46,8 @@ export function eraseDerived({ env }: Context, owner: string, from?: "records"):
         if (!SESSION_CACHE_FILES.test(file)) removeTree(`${folder}/${file}`);
       }}
   }
+  // The prefilter's lists, which all projects share, have words from traps and lessons.
+  removeTree(statePath(env, "prefilterWordList"));
   removeFile(statePath(env, "overviewPage"));
   removeFile(statePath(env, "syncNews", owner));
   // Truncate instead of deleting: a brief file is only regenerated if this state file exists.

@@ -7,15 +7,21 @@ import { openSortedCache, type SortedCache, writeSortedCache } from "../../home/
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
-import { UNSETTLED } from "../../system/files.ts";
-import { readRecord } from "../../vault/records/files.ts";
+import { attempt } from "../../system/errors.ts";
+import { removeFile, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
+import { readRecord, recordPath } from "../../vault/records/files.ts";
 import {
   groupStamp,
   listGroup,
   type ListRequest,
   type RecordGroup,
 } from "../../vault/records/listing.ts";
-import { isRetiredStatus, type Kind, type MemoryRecord } from "../../vault/records/record.ts";
+import {
+  isRetiredStatus,
+  type Kind,
+  type MemoryRecord,
+  type RecordSummary,
+} from "../../vault/records/record.ts";
 import { supersededOnBranches } from "../../vault/records/superseded.ts";
 import { mayBeForeign } from "../languages/english.ts";
 import { termsOf } from "../terms.ts";
@@ -91,7 +97,7 @@ async function updateIndex(
     [...records.filter(({ status }) => !isRetiredStatus(status)), ...supersededOnBranches(records)]
       .map((summary) => [summary.slug, summary]),
   );
-  const indexed: RecordGroup["records"] = [];
+  const indexed: RecordSummary[] = [];
   const newRows = oldSlugs.map((slug, row) => {
     const summary = toIndex.get(slug);
     const oldStamp = table.get(stampKey(row));
@@ -114,12 +120,22 @@ async function updateIndex(
     }
   }
   indexed.forEach(({ stamp }, row) => table.set(stampKey(row), stamp));
-  return writeSortedCache(statePath(env, "recordIndex", owner, kind), {
+  const path = statePath(env, "recordIndex", owner, kind);
+  const index = writeSortedCache(path, {
     stamp: readCount < toIndex.size ? UNSETTLED : stamp,
     version,
     slugs: indexed.map(({ slug }) => slug),
     updated: indexed.map(({ updated }) => updated),
   }, table);
+  // A purge or a redaction may have deleted the caches meanwhile, and its words must not come back.
+  const hasChanged = (summary: RecordSummary): boolean => {
+    const info = statOf(recordPath(env, summary));
+    return !info || (summary.stamp !== UNSETTLED && summary.stamp !== stampOf(info));
+  };
+  if (groupStamp(env, owner, kind) !== stamp && indexed.some(hasChanged)) {
+    attempt(() => removeFile(path));
+  }
+  return index;
 }
 
 /**
