@@ -134,8 +134,28 @@ function foldCase(words: string[]): string[] {
   );
 }
 
+/**
+ * Spells the parameters of a cmdlet or a script as the pattern does, because either side may shorten
+ * a name: `-r` and `-Recurse:$true` become `-recurse`. Returns undefined if a parameter is missing.
+ */
+function withParametersOf(wanted: string[], args: string[]): string[] | undefined {
+  const wantedWords = foldCase(wanted);
+  const names = wantedWords.filter((word) => /^-[a-z]\w*$/.test(word));
+  const spelt = args.flatMap((word) => {
+    const [, given, value] = /^(-[a-z]\w*)(?::(.+))?$/.exec(word.toLowerCase()) ?? [];
+    if (!given || value === "$false" || wantedWords.includes(word.toLowerCase())) return word;
+    const name = names.find((name) => name.startsWith(given) || given.startsWith(name));
+    return name ? [name, ...value ? [value] : []] : word;
+  });
+  return names.every((name) => spelt.some((word) => word.toLowerCase() === name))
+    ? spelt
+    : undefined;
+}
+
 /** Like `matchesCommand`, for PowerShell, which ignores case and finds a script without `.ps1`. */
-function matchesWindowsCommand(wanted: string[], [program = "", ...args]: string[]): boolean {
+function matchesWindowsCommand(wanted: string[], [program = "", ...given]: string[]): boolean {
+  const args = TAKES_PARAMETERS.test(wanted[0] ?? "") ? withParametersOf(wanted, given) : given;
+  if (!args) return false;
   const otherSpelling = /[/\\][^./\\]+$/.test(program)
     ? `${program}.ps1`
     : program.replace(/\.ps1$/i, "");

@@ -8,7 +8,8 @@ export const LOOK_UP_PROGRAMS = setOf(
   where whereis type command whoami pwd test [ diff cmp comm sed awk cut sort uniq tr jq yq xargs
   echo printf true false : date printenv basename dirname realpath readlink ps pgrep lsof ss netstat
   nl column xxd od strings md5sum shasum sha256sum tee cd pushd popd export set unset source . sleep
-  base64 wait exit read pkill kill killall continue break local dir get-childitem get-content select-string`,
+  base64 wait exit read pkill kill killall continue break local dir get-childitem get-content select-string
+  findstr`,
 );
 /** File and git housekeeping. These count as jobs only in a line that has no other job. */
 export const HOUSEKEEPING = setOf(

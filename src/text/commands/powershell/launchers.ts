@@ -77,7 +77,7 @@ function fromCmd(line: string): string {
   let words: string[] = [];
   for (
     const token of [
-      ...line.replace(/(?:^|&)\s*@?(?:rem\b|::).*/gim, "").match(CMD_TOKEN) ?? [],
+      ...line.replace(/(?:^|&)[ \t]*@?(?:rem\b|::).*/gim, "").match(CMD_TOKEN) ?? [],
       "&",
     ]
   ) {

@@ -31,6 +31,11 @@ const STARTS_EXPRESSION =
 const ENDS_PIPELINE_PART = /[\r\n;|&)}]|$/y;
 const TYPE_NAME = /\[[a-z][\w.]*(?:\([^()]*\)|\[[\w.,[\] ]*\])?\]/iy;
 
+/** PowerShell has no here-documents, but Codex takes one from a line that calls `apply_patch`. */
+const HERE_DOCUMENT = /<<-? *['"]?(\w+)[^]*?(?:\n\t*\1\b|$)/y;
+const PROGRAM_VARIABLE = /\$\w+(?=(?:\.(?:Source|Path))?(?![^\s;|&)}]))/iy;
+const MAX_PROGRAM_LENGTH = 500;
+
 const listOf = (items: Word[]): Word => ({
   value: items.map(({ value }) => value).join(),
   isLiteral: items.every(({ isLiteral }) => isLiteral),
@@ -40,6 +45,8 @@ const listOf = (items: Word[]): Word => ({
 class Parser extends WordReader {
   readonly commands: PowerShellCommand[] = [];
   private depth = 0;
+  /** What was assigned to each variable whose value is computed, in case `&` runs the variable. */
+  private readonly computed = new Map<string, Word>();
 
   /** Sets fields of the commands that were found since there were `from` commands. */
   private mark(from: number, fields: Partial<PowerShellCommand>): void {
@@ -180,11 +187,17 @@ class Parser extends WordReader {
     const from = this.at;
     const value = this.nested(() => this.statement());
     if (!target || target.isQuoted) return;
-    if (value?.isLiteral) this.variables.set(variableName(target.value), value);
-    else this.variables.delete(variableName(target.value));
+    const variable = variableName(target.value);
+    const written = this.text.slice(from, this.at).trim();
+    this.variables.delete(variable);
+    this.computed.delete(variable);
+    if (value?.isLiteral) this.variables.set(variable, value);
+    else if (written.length <= MAX_PROGRAM_LENGTH) {
+      const group = written.startsWith("(") ? `$${written}` : `$(${written})`;
+      this.computed.set(variable, value ?? { value: group, isLiteral: false });
+    }
     const name = /^\$\{?env:(\w+)/i.exec(target.value)?.[1];
     if (!name) return;
-    const written = this.text.slice(from, this.at).trim();
     const isLiteral = value?.isLiteral ?? /^\d+$/.test(written);
     this.add({
       words: [{ value: "export", isLiteral: true }, {
@@ -211,15 +224,23 @@ class Parser extends WordReader {
     return items.length === 1 && items[0] ? items[0] : listOf(items);
   }
 
+  /** Reads a variable that holds a computed program, as in `$p = Get-Command pnpm; & $p.Source`. */
+  private computedProgram(): Word[] {
+    const program = this.computed.get(variableName(this.peek(PROGRAM_VARIABLE) ?? ""));
+    if (program) this.take(/[$\w.]+/y);
+    return program ? [program] : [];
+  }
+
   private command(fields: Partial<PowerShellCommand>): PowerShellCommand | undefined {
     const operator = this.take(/&(?!&)|\.(?=[\s"'$({])/y);
     this.skipBlanks();
     // `& { … }` only groups its statements.
     const isBlock = !!operator && !!this.take(/\{/y);
     if (isBlock) this.block();
-    const words: Word[] = [];
+    const words = operator && !isBlock ? this.computedProgram() : [];
     const redirects: PowerShellCommand["redirects"] = [];
     for (this.skipBlanks(); this.peek(ENDS_PIPELINE_PART) === undefined; this.skipBlanks()) {
+      if (this.take(HERE_DOCUMENT)) continue;
       const redirect = this.take(/[1-6*]?>(?:&\d|>)?|</y);
       if (redirect) {
         this.skipBlanks();

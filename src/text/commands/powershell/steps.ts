@@ -67,6 +67,13 @@ function folderIn(args: Word[]): Word[] {
   return folder ? [withForwardSlashes(folder)] : [];
 }
 
+/** Reduces a path that a cmdlet computes to its known end: `$(Join-Path $a 'b.exe')` to `$path/b.exe`. */
+function withKnownEnd(word: Word): Word {
+  const end = /^\$\((?:Join|Resolve)-Path (?:.* )?['"]?([\w.\\/-]+)['"]?\)(?:\.Path)?$/i
+    .exec(word.value)?.[1];
+  return end ? { value: `$path/${end}`, isLiteral: false } : word;
+}
+
 function wordsOf(
   { words: [first = literal(""), ...rest], isDotSourced }: PowerShellCommand,
 ): Word[] {
@@ -75,7 +82,9 @@ function wordsOf(
   // The capital tells a cmdlet from a program such as `get-deps`.
   const cmdlet = LOOK_UP_CMDLET.exec(first.value)?.[0].replace(/^./, (c) => c.toUpperCase());
   const name = found ?? USUAL_NAMES.get(first.value.toLowerCase()) ?? cmdlet;
-  const program = name ? literal(name) : { ...withForwardSlashes(first), isQuoted: false };
+  const program = name
+    ? literal(name)
+    : { ...withForwardSlashes(withKnownEnd(first)), isQuoted: false };
   if (/^(?:cd|pushd|popd)$/.test(program.value)) return [program, ...folderIn(rest)];
   // A program gets each element of a list as an argument, but `a,b` is passed on as one word.
   const args = rest.flatMap((word) =>
