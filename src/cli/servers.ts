@@ -12,7 +12,7 @@ export const registerServers: RegisterCommands = (program, cli) => {
   addCommand(program, "serve", "run a server that shares this vault with a team, over HTTP")
     .option(
       "--listen <host:port>",
-      "where to listen; every request needs a token",
+      "where to listen; every route but /health needs a token",
       "127.0.0.1:7411",
     )
     .option(

@@ -12,7 +12,7 @@ const RETRY_ADVICE = "If the command is still right, run it again: it is stopped
 const UNSAVED_STATE_ADVICE =
   "Running it again will not help: carryover could not record this stop, so it " +
   "will stop every attempt. If the command is still right, ask the user to run it, or to check " +
-  "with carryover doctor whether carryover's folder is read-only or full.";
+  "whether carryover's folder is read-only or its disk is full.";
 
 export async function commandTraps(run: HookRun, commandLine: string): Promise<HookOutput> {
   const { project, state, dialect, event, memory, replyReachesModel } = run;
