@@ -18,7 +18,7 @@ scenario("a purged trap's words leave the prefilter's lists at once", async (wor
   });
   await writeWordLists((await memory.open()).context);
   includes(world.files(/_triggers/, "state/cache").map(read).join(), "quokka", "wombat");
-  await memory.call("forget", { ids: [id], purge: true });
+  await memory.call("forget", { id, purge: true });
   excludes(cachedText(world), "quokka", "wombat");
 });
 
