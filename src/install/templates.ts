@@ -55,6 +55,7 @@ function renderInstructions(template: string, templateValues: TemplateValues): s
   ) => [name, text.trim()]);
   return fillTemplate(fillTemplate(template, Object.fromEntries(blocks)), {
     list: toolList.join("\n"),
+    toolNames: templateValues.tools.map(({ name }) => `\`${name}\``).join(", "),
     readPath: fillTemplate(RECORD_PATH_TEMPLATE, { memoryDir }),
     memoryDir,
     skillsRoot,
