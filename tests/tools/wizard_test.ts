@@ -100,6 +100,16 @@ scenario("the brief is that of the worktree last used, and leaves resume's pick"
   assert.equal(briefOn(screen), await world.context("session-start", payload));
 });
 
+scenario("the wizard ends on a brief when sessions are stored without text", async (world) => {
+  const shop = await world.repo();
+  world.configure("capture: metadata\n");
+  workIn(world, shop, "Add discount codes").tool("Edit", { file_path: `${shop}/README.md` });
+  const { screen } = await wizard(world, DEFAULTS);
+  const payload = { session_id: "next", cwd: shop, source: "startup" };
+  assert.equal(briefOn(screen), await world.context("session-start", payload));
+  includes(await tryAll(world, screen), "Edited README.md");
+});
+
 onBothBuilds("cancelling any question, or not saying yes, writes nothing", async (world) => {
   workIn(world, await world.repo(), "Add discount codes to the cart");
   write(`${world.home}/${RULE_FILE}`, "mine");

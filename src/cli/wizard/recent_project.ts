@@ -113,12 +113,16 @@ async function findByLatestSession(
   for (const known of projects) {
     candidates.push({ known, activeAt: await lastActivity(context, known) });
   }
+  // A session without a title had no request, unless the settings keep all text out.
+  const needsTitle = context.config.capture === "full";
   let best: RecentProject | undefined;
   let bestTime = 0;
   for (const { known, activeAt } of candidates.sort((a, b) => b.activeAt - a.activeAt)) {
     if (activeAt <= bestTime) break;
     const [session] = (await latestSessions(context, known, SESSIONS_SEARCHED))
-      .filter(({ title, background, teammate }) => title && !background && !teammate)
+      .filter(({ title, background, teammate }) =>
+        (title || !needsTitle) && !background && !teammate
+      )
       .sort((a, b) => rankingTime(context, b) - rankingTime(context, a));
     if (!session || rankingTime(context, session) <= bestTime) continue;
     const whereItRan = session.worktree && await realProjectAt(context, session.worktree);
