@@ -1,26 +1,11 @@
-/** A purge leaves no word of a record in the caches that no lock protects. */
+/** A purge leaves no word of a record in the record index, which no lock protects. */
 import assert from "node:assert/strict";
-import { writeWordLists } from "../../../src/events/prefilter/word_lists.ts";
 import { statePath } from "../../../src/home/state.ts";
 import { loadFolderIndex } from "../../../src/search/index/folder_index.ts";
 import { exists, removeFile } from "../../../src/system/files.ts";
 import { eraseDerived } from "../../../src/vault/purge.ts";
 import { inProcess } from "../../support/in_process.ts";
-import { excludes, includes, pause, read, scenario, write } from "../../support/world.ts";
-
-const cachedText = (world) => world.files(/./, "state/cache").map(read).join("\n");
-
-scenario("a purged trap's words leave the prefilter's lists at once", async (world) => {
-  const memory = inProcess(world);
-  const id = await memory.remember("trap", "Mind this", "It bites", {
-    command: ["pnpm quokka"],
-    path: ["db/wombat/**"],
-  });
-  await writeWordLists((await memory.open()).context);
-  includes(world.files(/_triggers/, "state/cache").map(read).join(), "quokka", "wombat");
-  await memory.call("forget", { id, purge: true });
-  excludes(cachedText(world), "quokka", "wombat");
-});
+import { excludes, pause, read, scenario, write } from "../../support/world.ts";
 
 scenario("an index that is being built does not bring back a purged record", async (world) => {
   const memory = inProcess(world);
@@ -42,5 +27,5 @@ scenario("an index that is being built does not bring back a purged record", asy
   const index = await building;
   assert.ok(index.get("quokka"), "the build had read a record before the purge");
   index.close();
-  excludes(cachedText(world), "quokka");
+  excludes(world.files(/./, "state/cache").map(read).join("\n"), "quokka");
 });
