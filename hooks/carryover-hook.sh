@@ -166,10 +166,13 @@ add_path_in_first_work_tree() {
   esac
 }
 
-# Makes the paths absolute, in `resolved`. Fails if a path contains `.`, `..`, `//` or a symlink.
+# Makes the paths absolute, in `resolved`. Fails if a path is empty, or contains `.`, `..`, `//` or
+# a symlink.
 resolve_paths() {
+  case \"$paths in *\"\"*) return 1 ;; esac
   IFS=\"
-  for path in $paths; do
+  # zsh would find an empty path after the last separator.
+  for path in ${paths%\"}; do
     case $path in /*) ;; *) path=$cwd/${path#./} ;; esac
     case $path/ in [!/]* | *//* | */./* | */../*) return 1 ;; esac
     resolved="$resolved $path" file=$path

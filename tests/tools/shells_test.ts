@@ -10,7 +10,7 @@ import {
 import { must, pwsh, tool } from "../support/tools.ts";
 import { includes, scenario, write } from "../support/world.ts";
 
-for (const [name, ...args] of [["dash"], ["bash"], ["busybox", "sh"]]) {
+for (const [name, ...args] of [["dash"], ["bash"], ["busybox", "sh"], ["zsh", "--emulate", "sh"]]) {
   bridgeScenarios(name, [tool(name), ...args]);
   gateProperty(name, [tool(name), ...args], 300);
   hintGateProperty(name, [tool(name), ...args], 40);
