@@ -182,7 +182,7 @@ export async function toEntries(
     state.at ?? turns.find(({ at }) => at)?.at ?? now,
     (index) => (allowances?.[index]?.level ?? captureLevelOf(config)) === CAPTURE_LEVEL.nothing,
   );
-  const tools = await createToolConverter(turns, state.calls ??= {});
+  const tools = await createToolConverter(turns, state.calls ??= {}, top);
   const entries: Entry[] = [];
   const titles = new Map<string | undefined, Entry>();
   const promptMarks = state.marks ??= [];

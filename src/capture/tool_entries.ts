@@ -7,7 +7,8 @@ import {
 } from "../hosts/shared/transcripts/turns.ts";
 import { checksum } from "../system/hash.ts";
 import { LIMITS } from "../system/limits.ts";
-import { shellHintOf } from "../text/commands/shell_hint.ts";
+import { isWindowsPath } from "../system/paths.ts";
+import { shellHintOf, shellHintOn } from "../text/commands/shell_hint.ts";
 import type { Entry, EntryOf, TodoChange } from "../vault/sessions/session.ts";
 import { CAPTURE_LEVEL, type CaptureLevel } from "./consent.ts";
 import {
@@ -81,6 +82,7 @@ export function todosEntryBody({ items, whole }: TodoChange, id?: string): Entry
 export async function createToolConverter(
   turns: Turn[],
   pendingCalls: Record<string, CallTraits>,
+  worktree: string | undefined,
 ): Promise<ToolConverter> {
   const needsShell = turns.some((turn) => {
     if (turn.type === "tool") return turn.command || isPullRequestTool(turn.name);
@@ -88,6 +90,15 @@ export async function createToolConverter(
     return traits?.works || traits?.usage || traits?.opens;
   });
   const shell = needsShell ? await import("../text/commands/outcome.ts") : undefined;
+  // Without a work tree, only each turn's folder tells the system.
+  const mayBeWindows = !worktree || isWindowsPath(worktree);
+  const readCommandLine = await shell?.loadReaderFor(
+    turns.flatMap((turn) =>
+      turn.type === "tool" && turn.command
+        ? { line: turn.command, shell: shellHintOn(mayBeWindows, turn) }
+        : []
+    ),
+  );
   const results = new Map(
     turns.flatMap((turn) => turn.type === "result" ? [[turn.call, turn]] : []),
   );
@@ -150,9 +161,7 @@ export async function createToolConverter(
       const hint = shellHintOf({ name, shell: turn.shell }, top);
       const usualHint = shellHintOf({ name }, top);
       const isHintUsual = (hint ?? "posix") === (usualHint ?? "posix");
-      const line = command
-        ? shell?.readCommandLine(command, isHintUsual ? usualHint : hint)
-        : undefined;
+      const line = command ? readCommandLine?.(command, isHintUsual ? usualHint : hint) : undefined;
       const folder = line?.jobs.length ? commandFolder(turn.cwd, cwd, top) : undefined;
       const usage = line && shell?.usageTraitsOf(line);
       if (line?.jobs.length) {

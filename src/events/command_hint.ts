@@ -12,9 +12,9 @@ import {
   judgeOutcome,
   judgeUsage,
   outputTraitsOf,
-  readCommandLine,
   usageTraitsOf,
 } from "../text/commands/outcome.ts";
+import { readCommandLine } from "../text/commands/shell.ts";
 import { type HookRun, markShownAndGetText } from "./hook_run.ts";
 import { failureHintOperation } from "../operations/hook_operations.ts";
 

@@ -7,14 +7,9 @@
  */
 import { relative } from "pathe";
 import { nativePathBeside } from "../system/paths.ts";
-import {
-  type CheckKind,
-  CONTAINER_COMMAND,
-  type Job,
-  readCommandLine,
-} from "../text/commands/commands.ts";
+import { type CheckKind, CONTAINER_COMMAND, type Job } from "../text/commands/commands.ts";
 import { branchSwitchedTo } from "../text/commands/outcome.ts";
-import type { FileRedirect } from "../text/commands/shell.ts";
+import { type FileRedirect, readCommandLine } from "../text/commands/shell.ts";
 import type { ShellHint } from "../text/commands/shell_hint.ts";
 import { cdWords } from "./command_folder.ts";
 import { type CommandPaths, pathsOf } from "./command_paths.ts";

@@ -1,7 +1,6 @@
 /** Tracks the files that a session created and removed, which shows its scratch files. */
 import { basename } from "pathe";
-import { readCommandLine } from "../text/commands/commands.ts";
-import type { ShellStep } from "../text/commands/shell.ts";
+import { readCommandLine, type ShellStep } from "../text/commands/shell.ts";
 import { shellHintOf } from "../text/commands/shell_hint.ts";
 import type { EntryOf } from "../vault/sessions/session.ts";
 import { pathInProject, withShellStates } from "./shell_state.ts";

@@ -9,9 +9,8 @@ import {
   LOOK_UP_PROGRAMS,
   programIndex,
   programOf,
-  readCommandLine,
 } from "../text/commands/commands.ts";
-import type { ShellStep } from "../text/commands/shell.ts";
+import { readCommandLine, type ShellStep } from "../text/commands/shell.ts";
 import {
   flagNamesIn,
   jsonFieldsOf,

@@ -6,8 +6,8 @@
  * password has no form at all.
  */
 import { checksum } from "../system/hash.ts";
-import { type Job, readCommandLine } from "../text/commands/commands.ts";
-import type { FileRedirect, ShellStep } from "../text/commands/shell.ts";
+import type { Job } from "../text/commands/commands.ts";
+import { type FileRedirect, readCommandLine, type ShellStep } from "../text/commands/shell.ts";
 import type { ShellHint } from "../text/commands/shell_hint.ts";
 import type { CommandForm } from "./command_forms.ts";
 import { isPreparation } from "./fixes.ts";

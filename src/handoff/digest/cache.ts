@@ -51,7 +51,7 @@ async function foldAll(digest: Digest, entries: Entry[]): Promise<Digest> {
   // Loaded on demand, because a brief usually finds every digest up to date.
   const { foldEntry } = await import("./fold.ts");
   const shell = entries.some((entry) => entry.type === "tool" && entry.command)
-    ? await import("../../text/commands/outcome.ts")
+    ? await import("../../text/commands/shell.ts")
     : undefined;
   for (const entry of entries) foldEntry(digest, entry, shell?.readCommandLine);
   return digest;

@@ -3,7 +3,8 @@
  * Its own name, flags and settings are the project's, and pass unless they admit to a side effect.
  */
 import { kindOfTask } from "../../text/commands/check_kinds.ts";
-import { FLAG_WITH_VALUE, programOf, readCommandLine } from "../../text/commands/commands.ts";
+import { FLAG_WITH_VALUE, programOf } from "../../text/commands/commands.ts";
+import { readCommandLine } from "../../text/commands/shell.ts";
 import { isPreparationName } from "./build_names.ts";
 import { hasSideEffectWord, oneOf, wordsOfName } from "./names.ts";
 import { isOrdinaryVariable, namesSharedEnvironment } from "./variables.ts";

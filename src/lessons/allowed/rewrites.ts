@@ -3,7 +3,8 @@
  * runner, wrapper, variable or folder, or the same install with another package manager.
  */
 import { CHECK_TOOLS, kindOfScript } from "../../text/commands/check_kinds.ts";
-import { programOf, readCommandLine } from "../../text/commands/commands.ts";
+import { programOf } from "../../text/commands/commands.ts";
+import { readCommandLine } from "../../text/commands/shell.ts";
 import { folderOf } from "../command_folder.ts";
 import { type CommandForm, commandOf } from "../command_forms.ts";
 import { isOrdinaryCheck } from "./checks.ts";

@@ -11,8 +11,7 @@ import {
   programOf,
   PROGRAMS_WITH_VERBS,
 } from "./programs.ts";
-import { parseShellSteps, type ShellStep } from "./shell.ts";
-import type { ShellHint } from "./shell_hint.ts";
+import type { ShellStep } from "./step.ts";
 
 export type { CheckKind };
 // The bundle shares this module between its parts, and would copy `programs.ts` into each importer.
@@ -72,14 +71,8 @@ function jobOf(step: ShellStep): Job | undefined {
   return isReadOnly || isApiRead ? undefined : { step, start, ...name };
 }
 
-const parsedLines = new Map<string, CommandLine>();
-
-/** Parses a shell line into its steps and jobs. Results are cached. */
-export function readCommandLine(line: string, shell?: ShellHint): CommandLine {
-  const cacheKey = `${shell} ${line}`;
-  const cached = parsedLines.get(cacheKey);
-  if (cached) return cached;
-  const steps = parseShellSteps(line, shell);
+/** Finds the jobs among a line's steps. */
+export function commandLineOf(steps: ShellStep[]): CommandLine {
   const allJobs = steps.flatMap((step) => jobOf(step) ?? []);
   const unpipedJobs = allJobs.filter(({ step }) => !step.readsPipe);
   const mainJobs = unpipedJobs.filter(({ key }) => !HOUSEKEEPING.has(key.replace(" ", "-")));
@@ -87,15 +80,11 @@ export function readCommandLine(line: string, shell?: ShellHint): CommandLine {
   const last = steps.findLast(({ isWindows, readsPipe, words: [program = ""] }) =>
     !(isWindows && readsPipe && /^[A-Z]\w*-\w+$/.test(program))
   );
-  const commandLine = {
+  return {
     steps,
     jobs: mainJobs.length > 0 ? mainJobs : unpipedJobs,
     endsInLookUp: !allJobs.some(({ step }) => step === last),
   };
-  // Capture, the digest and lessons each parse the same lines, one after the other.
-  if (parsedLines.size >= 2000) parsedLines.clear();
-  parsedLines.set(cacheKey, commandLine);
-  return commandLine;
 }
 
 /**

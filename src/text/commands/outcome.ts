@@ -1,13 +1,31 @@
 /**
  * Works out the results of a shell line: pass or fail, commits made, pull requests opened, and
- * branch switches. This module pulls in the shell parser, so hooks load it on demand.
+ * branch switches. Only turns with commands need this module, so hooks load it on demand.
  */
-import { type CommandLine, LOOK_UP_PROGRAMS, programIndex } from "./commands.ts";
+import { type CommandLine, commandLineOf, LOOK_UP_PROGRAMS, programIndex } from "./commands.ts";
 import { findError } from "./error_line.ts";
+import { plainSteps } from "./plain_line.ts";
+import type { ShellHint } from "./shell_hint.ts";
 import { findUsageError, rejectsOneOf, wordFingerprints } from "./usage_errors.ts";
 
-export { commitSubjects, readCommandLine } from "./commands.ts";
+export { commitSubjects } from "./commands.ts";
 export { pullRequestsExpected, pullRequestsOpened } from "./pull_requests.ts";
+
+/**
+ * Returns a function that reads these lines, as `readCommandLine` does. The shell parser is loaded
+ * only if a line is not plain.
+ */
+export async function loadReaderFor(
+  calls: { line: string; shell?: ShellHint }[],
+): Promise<(line: string, shell?: ShellHint) => CommandLine | undefined> {
+  const plainLines = new Map<string, CommandLine>();
+  for (const { line, shell } of calls) {
+    const steps = plainSteps(line, shell);
+    if (!steps) return (await import("./shell.ts")).readCommandLine;
+    plainLines.set(line, commandLineOf(steps));
+  }
+  return (line) => plainLines.get(line);
+}
 
 /** What a line prints apart from the output of its jobs. */
 export interface OutputTraits {

@@ -2,6 +2,7 @@
  * Splits a shell line into its simple commands. The parser is large, so hooks load it on demand.
  */
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { type CommandLine, commandLineOf } from "./commands.ts";
 import { isPowerShell } from "./powershell/detect.ts";
 import { type Launch, readLaunch } from "./powershell/launchers.ts";
 import { powerShellSteps } from "./powershell/steps.ts";
@@ -191,4 +192,18 @@ export function parseShellSteps(line: string, shell?: ShellHint, depth = 0): She
   const script = line.slice(0, MAX_LINE_LENGTH);
   const steps = isPowerShell(script, shell) ? powerShellSteps(script) : posixSteps(script);
   return steps.flatMap((step, index) => launchedSteps(step, index, depth));
+}
+
+const parsedLines = new Map<string, CommandLine>();
+
+/** Parses a shell line into its steps and jobs. Results are cached. */
+export function readCommandLine(line: string, shell?: ShellHint): CommandLine {
+  const cacheKey = `${shell} ${line}`;
+  const cached = parsedLines.get(cacheKey);
+  if (cached) return cached;
+  const commandLine = commandLineOf(parseShellSteps(line, shell));
+  // Capture, the digest and lessons each parse the same lines, one after the other.
+  if (parsedLines.size >= 2000) parsedLines.clear();
+  parsedLines.set(cacheKey, commandLine);
+  return commandLine;
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { findError } from "../../../src/text/commands/error_line.ts";
-import { judgeUsage, readCommandLine, usageTraitsOf } from "../../../src/text/commands/outcome.ts";
+import { judgeUsage, usageTraitsOf } from "../../../src/text/commands/outcome.ts";
+import { readCommandLine } from "../../../src/text/commands/shell.ts";
 import { steps, storyOf } from "../../support/story.ts";
 import { excludes, includes, scenario } from "../../support/world.ts";
 

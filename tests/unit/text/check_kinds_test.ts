@@ -1,6 +1,6 @@
 /** A command's kind comes from its program and verbs. */
 import assert from "node:assert/strict";
-import { readCommandLine } from "../../../src/text/commands/commands.ts";
+import { readCommandLine } from "../../../src/text/commands/shell.ts";
 
 const COMMANDS = {
   test: `

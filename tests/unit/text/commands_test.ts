@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { commandMatcherFor } from "../../../src/text/commands/command_patterns.ts";
-import { readCommandLine } from "../../../src/text/commands/commands.ts";
+import { readCommandLine } from "../../../src/text/commands/shell.ts";
 import { findError } from "../../../src/text/commands/error_line.ts";
 import { classifyMessage } from "../../../src/text/messages/classify.ts";
 import { cueOf } from "../../../src/text/commands/cue.ts";
