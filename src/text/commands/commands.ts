@@ -4,6 +4,7 @@
  */
 import { type CheckKind, setOf } from "./check_kinds.ts";
 import { type JobName, nameJob } from "./job_names.ts";
+import { plainSteps } from "./plain_line.ts";
 import {
   HOUSEKEEPING,
   isLookUp,
@@ -11,6 +12,7 @@ import {
   programOf,
   PROGRAMS_WITH_VERBS,
 } from "./programs.ts";
+import type { ShellHint } from "./shell_hint.ts";
 import type { ShellStep } from "./step.ts";
 
 export type { CheckKind };
@@ -85,6 +87,12 @@ export function commandLineOf(steps: ShellStep[]): CommandLine {
     jobs: mainJobs.length > 0 ? mainJobs : unpipedJobs,
     endsInLookUp: !allJobs.some(({ step }) => step === last),
   };
+}
+
+/** Reads a line without the shell parser. Returns undefined if the line is not plain. */
+export function readPlainLine(line: string, shell?: ShellHint): CommandLine | undefined {
+  const steps = plainSteps(line, shell);
+  return steps && commandLineOf(steps);
 }
 
 /**

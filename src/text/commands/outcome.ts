@@ -2,9 +2,8 @@
  * Works out the results of a shell line: pass or fail, commits made, pull requests opened, and
  * branch switches. Only turns with commands need this module, so hooks load it on demand.
  */
-import { type CommandLine, commandLineOf, LOOK_UP_PROGRAMS, programIndex } from "./commands.ts";
+import { type CommandLine, LOOK_UP_PROGRAMS, programIndex, readPlainLine } from "./commands.ts";
 import { findError } from "./error_line.ts";
-import { plainSteps } from "./plain_line.ts";
 import type { ShellHint } from "./shell_hint.ts";
 import { findUsageError, rejectsOneOf, wordFingerprints } from "./usage_errors.ts";
 
@@ -20,9 +19,9 @@ export async function loadReaderFor(
 ): Promise<(line: string, shell?: ShellHint) => CommandLine | undefined> {
   const plainLines = new Map<string, CommandLine>();
   for (const { line, shell } of calls) {
-    const steps = plainSteps(line, shell);
-    if (!steps) return (await import("./shell.ts")).readCommandLine;
-    plainLines.set(line, commandLineOf(steps));
+    const plainLine = readPlainLine(line, shell);
+    if (!plainLine) return (await import("./shell.ts")).readCommandLine;
+    plainLines.set(line, plainLine);
   }
   return (line) => plainLines.get(line);
 }

@@ -2,7 +2,7 @@
  * Splits a shell line into its simple commands. The parser is large, so hooks load it on demand.
  */
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
-import { type CommandLine, commandLineOf } from "./commands.ts";
+import { type CommandLine, commandLineOf, readPlainLine } from "./commands.ts";
 import { isPowerShell } from "./powershell/detect.ts";
 import { type Launch, readLaunch } from "./powershell/launchers.ts";
 import { powerShellSteps } from "./powershell/steps.ts";
@@ -201,7 +201,7 @@ export function readCommandLine(line: string, shell?: ShellHint): CommandLine {
   const cacheKey = `${shell} ${line}`;
   const cached = parsedLines.get(cacheKey);
   if (cached) return cached;
-  const commandLine = commandLineOf(parseShellSteps(line, shell));
+  const commandLine = readPlainLine(line, shell) ?? commandLineOf(parseShellSteps(line, shell));
   // Capture, the digest and lessons each parse the same lines, one after the other.
   if (parsedLines.size >= 2000) parsedLines.clear();
   parsedLines.set(cacheKey, commandLine);
