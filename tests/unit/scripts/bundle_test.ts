@@ -18,3 +18,10 @@ Deno.test("no hook file holds zod, or what only install needs of a host", () => 
   excludes(hooks.map(read).join(), ...heavy);
   includes(parts.map(read).join(), ...heavy);
 });
+
+Deno.test("judging a command's outcome loads the shell parser only on demand", () => {
+  const partText = (name) => read(`${ROOT}/dist/bundle/parts/${name}.js`);
+  const staticImport = 'from"./text.commands.shell.js"';
+  excludes(partText("text.commands.outcome") + partText("text.commands.commands"), staticImport);
+  includes(partText("lessons.refresh"), staticImport);
+});
