@@ -1,4 +1,4 @@
-/** The `config` command: lists, gets, sets and unsets the settings in the config file. */
+/** The `config` command: shows and changes the settings in the config file. */
 import { closest } from "fastest-levenshtein";
 import { recordAllTranscriptSizes } from "../capture/size_marks.ts";
 import {
@@ -12,9 +12,10 @@ import {
 import { type Context, withNamedLock } from "../home/context.ts";
 import { configPath } from "../home/layout.ts";
 import type { Json } from "../hosts/shared/install/artifact.ts";
-import { describeError, Failure } from "../system/errors.ts";
+import { codeOf, describeError, Failure } from "../system/errors.ts";
 import { readBytes, realPath, writeAtomic } from "../system/files.ts";
-import { parseJson } from "../system/json.ts";
+import { isFields, parseJson } from "../system/json.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { writeError } from "../system/stdio.ts";
 import { decode, encodeLike, isUtf8 } from "../system/text.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
@@ -26,6 +27,16 @@ import {
   printTable,
   type RegisterCommands,
 } from "./command_support.ts";
+import {
+  changedList,
+  droppedNotice,
+  editList,
+  entriesMissingFrom,
+  entriesOf,
+  isListSetting,
+  parseEntries,
+  splitEntries,
+} from "./config_lists.ts";
 import { settingsHelp } from "./settings_help.ts";
 
 /** Returns the setting with this name, or throws a usage error that suggests the closest. */
@@ -44,43 +55,93 @@ function parseSettingKey(name = ""): keyof Settings {
  * Otherwise a list setting gets one item per word or comma, and any other gets the plain text.
  */
 function parseSettingValue(key: keyof Settings, words: string[]): Json {
-  const { defaultValue, accepts, expected } = SETTING_RULES[key];
+  const { accepts, expected } = SETTING_RULES[key];
   const text = words.join(" ");
-  // Split at commas, except inside braces, as in the glob `*.{js,ts}`.
-  const items = words.flatMap((word) => word.split(/,(?![^{]*\})/)).map((item) => item.trim());
   const value = parseJson(text) ??
-    (Array.isArray(defaultValue) && !/^\[/.test(text) ? items : text);
+    (isListSetting(key) && !/^\[/.test(text) ? splitEntries(words) : text);
   if (words.length > 0 && accepts(value)) return value as Json;
   throw new Failure("USAGE", `Invalid ${key} "${text}": use ${expected}`);
 }
 
+/** The outcome of a change: the setting's value in the file, and the list entries that it lost. */
+interface SettingChange {
+  value: Json | undefined;
+  dropped: string[];
+}
+
 /**
- * Sets `key` in the config file, or removes it if `value` is undefined. If the file has the setting
- * more than once, under different spellings, only the first is kept.
+ * Sets `key` in the config file to the value that `decide` returns, or removes the key if that is
+ * undefined. `decide` gets the values in the file, valid or not: the file may have the setting more
+ * than once, under different spellings, of which only the first is kept.
  */
-async function writeSetting(context: Context, key: string, value: Json | undefined): Promise<void> {
+async function writeSetting(
+  context: Context,
+  key: keyof Settings,
+  decide: (writtenValues: unknown[]) => Json | undefined,
+  keepsEntries = false,
+): Promise<SettingChange> {
   const { openConfigEditor } = await import("../install/formats/config_editor.ts");
   const { parseYamlMap } = await import("../text/yaml.ts");
   const path = realPath(configPath(context.env));
-  await withNamedLock(context, "config", () => {
+  const change = await withNamedLock(context, "config", (): SettingChange => {
     try {
       const bytes = readBytes(path) ?? new Uint8Array();
       if (!isUtf8(bytes)) throw new Failure("REFUSED", "it is not UTF-8: save it in that encoding");
       const text = decode(bytes);
       const config = openConfigEditor(text, "yaml");
-      const [keyPath = key.split("."), ...duplicates] = writtenSettings(parseYamlMap(text))
-        .map(([keys]) => keys).filter((keys) => settingNamed(keys.join(".")) === key);
+      const written = writtenSettings(parseYamlMap(text))
+        .filter(([keys]) => settingNamed(keys.join(".")) === key);
+      const writtenValues = written.map(([, value]) => value).filter((value) => value !== null);
+      const value = decide(writtenValues);
+      const [keyPath = key.split("."), ...duplicates] = written.map(([keys]) => keys);
       for (const duplicate of duplicates) config.remove(duplicate);
       if (value === undefined) config.remove(keyPath);
+      else if (keepsEntries) editList(config, keyPath, entriesOf(value));
       else config.set(keyPath, value);
       writeAtomic(path, encodeLike(bytes, config.text()), { durable: true });
+      const before = isListSetting(key) ? writtenValues.flatMap(entriesOf) : [];
+      const after = isFields(value)
+        ? Object.keys(value)
+        : entriesOf(value ?? SETTING_RULES[key].defaultValue);
+      return { value, dropped: entriesMissingFrom(context.env, key, before, after) };
     } catch (error) {
+      if (codeOf(error) === "USAGE") throw error;
       throw new Failure("FAILED", `Cannot change ${path}: ${describeError(error)}`);
     }
   });
   // Reloading records the change in the capture history, before a further edit can hide it.
   const { history } = await loadConfig(context.env, false);
   if (history.changed !== context.config.history.changed) recordAllTranscriptSizes(context.env);
+  return change;
+}
+
+/** Carries out `set`, `unset`, `add` or `remove`. */
+function changeSetting(
+  context: Context,
+  action: string,
+  key: keyof Settings,
+  words: string[],
+): Promise<SettingChange> {
+  if (action === "add" || action === "remove") {
+    const entries = parseEntries(action, key, words);
+    return writeSetting(
+      context,
+      key,
+      (written) => changedList(context.env, action, key, written, entries),
+      true,
+    );
+  }
+  // `unset ignore ~/a` reads as if it removed one entry.
+  if (action === "unset" && words.length > 0 && isListSetting(key)) {
+    throw new Failure(
+      "USAGE",
+      `unset clears the whole list. To remove entries, run: ${
+        pasteableCommand(["config", "remove", key, ...words])
+      }`,
+    );
+  }
+  const value = action === "set" ? parseSettingValue(key, words) : undefined;
+  return writeSetting(context, key, () => value);
 }
 
 /** Returns a warning if these settings send every project to the server, not just chosen ones. */
@@ -88,7 +149,9 @@ function serverNotice({ mode, url, hybridProjects }: Settings): string | undefin
   if (mode === "local" || !url || (mode === "hybrid" && hybridProjects.length > 0)) {
     return undefined;
   }
-  const advice = mode === "hybrid" ? " To choose projects, set hybridProjects." : "";
+  const advice = mode === "hybrid"
+    ? " To choose projects, run: carryover config add hybridProjects NAME"
+    : "";
   return `The memory of every project that the token allows now goes to ${url}.${advice}`;
 }
 
@@ -98,13 +161,17 @@ const formatValue = (value: unknown): string =>
 export const registerConfig: RegisterCommands = (program, cli) => {
   const { context } = cli;
   addCommand(program, "config", "show or change settings")
-    .addArgument(actionArgument("list", "get", "set", "unset"))
+    .addArgument(actionArgument("list", "get", "set", "unset", "add", "remove"))
     .argument("[key]", "one of the keys below")
-    .argument("[value...]", "with set, the new value, or the items of a list")
+    .argument("[value...]", "with set, the whole new value; with add or remove, entries of a list")
     .addHelpText("after", settingsHelp)
     .addHelpText(
       "after",
-      examplesHelp("config set capture metadata", "config set ignore ~/clients ~/scratch"),
+      examplesHelp(
+        "config set capture metadata",
+        "config add ignore ~/clients ~/scratch",
+        "config remove ignore ~/scratch",
+      ),
     )
     .action(async (action = "list", name: string | undefined, words: string[]) => {
       if (action === "list" || action === "get") {
@@ -120,18 +187,26 @@ export const registerConfig: RegisterCommands = (program, cli) => {
         return await printTable(cli, Object.fromEntries(settings), rows);
       }
       const key = parseSettingKey(name);
-      const newValue = action === "set" ? parseSettingValue(key, words) : undefined;
-      if (action !== "get") await writeSetting(context, key, newValue);
-      const value = action === "get"
-        ? context.config[key]
-        : newValue ?? SETTING_RULES[key].defaultValue;
+      if (action === "get") {
+        const value = context.config[key];
+        return printResult(cli, { key, value: value ?? null }, () => formatValue(value));
+      }
+      const { value = SETTING_RULES[key].defaultValue, dropped } = await changeSetting(
+        context,
+        action,
+        key,
+        words,
+      );
       printResult(
         cli,
-        { key, value: value ?? null },
-        () => action === "get" ? formatValue(value) : `${key}: ${formatValue(value)}`,
+        { key, value: value ?? null, ...dropped.length > 0 && { dropped } },
+        () => `${key}: ${formatValue(value)}`,
       );
-      const isAboutServer = action !== "get" && ["mode", "url", "hybridProjects"].includes(key);
-      const notice = isAboutServer && serverNotice({ ...context.config, [key]: value });
-      if (notice) writeError(`carryover: ${sanitiseLine(notice)}\n`);
+      const notices = [
+        action !== "remove" && dropped.length > 0 && droppedNotice(key, dropped),
+        ["mode", "url", "hybridProjects"].includes(key) &&
+        serverNotice({ ...context.config, [key]: value }),
+      ];
+      for (const notice of notices) if (notice) writeError(`carryover: ${sanitiseLine(notice)}\n`);
     });
 };

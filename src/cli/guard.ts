@@ -64,7 +64,7 @@ export const registerGuard: RegisterCommands = (program, cli) => {
       ...paths.length > 0
         ? [sanitiseLine(`Move them there: ${moveCommand}`)]
         : ["Take the brief out: every session gets its own from the vault."],
-      "To commit anyway, set SKIP_MEMO_HOOK=1 or add a glob to guard.allow.\n",
+      "To commit anyway, set SKIP_MEMO_HOOK=1 or run: carryover config add guard.allow GLOB\n",
     ].join("\n"));
   });
 };

@@ -26,7 +26,11 @@ export const answerSyncOperation: Operation<SyncRequest> = {
     // A request for only the global records is allowed. If the token does not cover them, the reply
     // has no records.
     if (project === NO_PROJECT) return;
-    checkMayAccess(context, project.id, ": to keep it here, set hybridProjects");
+    checkMayAccess(
+      context,
+      project.id,
+      ": to keep it here, name the other projects with carryover config add hybridProjects NAME",
+    );
   },
   run: handleSyncRequest,
 };
