@@ -171,13 +171,15 @@ export async function runOperation<Output>(
   cli: Cli,
   operation: UserOperation<Fields, Output>,
   input: Fields,
+  /** Adds what only this machine knows, since the output may come from a server. */
+  amend: (output: Output, project: Project) => Output = (output) => output,
 ): Promise<void> {
   const { context } = cli;
   const project = await projectFromOptions(cli, input, operation.isGlobal?.(input));
   const caller = operation.effect === "reads"
     ? callerForRead(context)
     : await callerForWrite(context);
-  const output = await performOperation(context, project, operation, input, caller);
+  const output = amend(await performOperation(context, project, operation, input, caller), project);
   const identityWarnings = operation.showsNotices
     ? []
     : urgentIdentityWarnings(context.env, project);

@@ -1,5 +1,6 @@
 /** The maintenance commands: `status`, `review` and `gc`. */
 import { Option } from "commander";
+import { isIgnored } from "../capture/consent.ts";
 import { gcOperation } from "../operations/gc.ts";
 import { redactOperation } from "../operations/redact.ts";
 import { resolveReviewOperation, reviewOperation } from "../operations/review.ts";
@@ -23,16 +24,28 @@ function choiceOption(name: string, description: string): Option {
 
 export const registerMaintenanceCommands: RegisterCommands = (program, cli) => {
   addProjectCommand(program, "status", "show which project this is, and how much memory it has")
-    .action((options) => runOperation(cli, statusOperation, options));
+    .action((options) =>
+      runOperation(
+        cli,
+        statusOperation,
+        options,
+        (status, { checkout }) => ({
+          ...status,
+          ignored: isIgnored(cli.context, options.project ? checkout?.top : cli.context.env.cwd),
+        }),
+      )
+    );
 
   addProjectCommand(
     program,
     "review",
-    "decide about outdated or duplicate records, conflicts and agents' proposed edits",
+    "decide about outdated, duplicate or distilled records, conflicts and proposed edits",
   )
     .addOption(choiceOption("accept", "take a proposed edit, or a conflict's other version"))
     .addOption(choiceOption("reject", "discard a proposed edit, or a conflict's other version"))
-    .addOption(choiceOption("keep", "keep records that were listed as outdated or as duplicates"))
+    .addOption(
+      choiceOption("keep", "keep records that were listed as outdated, duplicate or distilled"),
+    )
     .action(async (options) => {
       const choice = CHOICES.find((name) => options[name]);
       if (choice) {

@@ -1,5 +1,6 @@
 /** Checks the working directory's project: its identity, its worktree and the pre-commit guard. */
 import { identityLine } from "../brief/brief.ts";
+import { isIgnored } from "../capture/consent.ts";
 import { worktreeProblem } from "../events/notices.ts";
 import { checkFiles } from "../guard/check.ts";
 import {
@@ -9,6 +10,7 @@ import {
   writeGuardScript,
 } from "../guard/hook_file.ts";
 import type { Context } from "../home/context.ts";
+import { IGNORED_FOLDER_NOTICE } from "../home/ignore.ts";
 import { identityWarningLine, identityWarnings } from "../projects/identity_warnings.ts";
 import { projectAt } from "../projects/identify.ts";
 import { codeOf, describeError } from "../system/errors.ts";
@@ -85,11 +87,15 @@ async function checkGuard(context: Context, top: string): Promise<Check[]> {
 
 export async function checkRepository(context: Context): Promise<Check[]> {
   try {
+    const ignored = isIgnored(context, context.env.cwd)
+      ? [ok("project.ignored", IGNORED_FOLDER_NOTICE)]
+      : [];
     const project = await projectAt(context, context.env.cwd);
-    if (!project?.checkout) return [ok("project", "This folder is not a project")];
+    if (!project?.checkout) return [ok("project", "This folder is not a project"), ...ignored];
     const worktreeIssue = worktreeProblem(project.checkout);
     return [
       ok("project", identityLine(project, project.checkout.branch)),
+      ...ignored,
       ...identityWarnings(context.env, project).map((warning) =>
         warning.isUrgent
           ? warn(

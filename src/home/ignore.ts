@@ -81,3 +81,8 @@ export async function createIgnoreTest(env: Environment, entries: string[]): Pro
       patterns.some((entry) => covers(entry, path))
     );
 }
+
+/** What `status` and `doctor` say about a folder that the setting covers. */
+export const IGNORED_FOLDER_NOTICE =
+  "This folder is ignored, so its sessions are neither captured nor imported. " +
+  "To see why, run: carryover config get ignore";

@@ -119,20 +119,23 @@ export async function importSession(
   const storedIn = cursor?.project ?? findStoredProject(context, located);
   const earlierAssignment: ProjectAssignment | undefined = storedIn &&
     { project: storedIn, from: "transcript", folder: cursor?.thread.cwd };
-  if (
-    cursor && earlierAssignment && isUpToDate(cursor, foundSession) &&
-    (dryRun || !foundSession.transcript)
-  ) {
+  const known: ImportResult | undefined =
+    cursor && earlierAssignment && isUpToDate(cursor, foundSession)
+      ? {
+        ...identity,
+        outcome: "known",
+        project: earlierAssignment.project,
+        unreadable: cursor.thread.unreadable,
+        leftOut: cursor.thread.withheld?.turns,
+        days: validDayCounts(cursor.thread.coverage),
+      }
+      : undefined;
+  // A real run checks every transcript against `ignore` again, so a dry run must do the same.
+  const isSettled = !foundSession.transcript || (dryRun && context.config.ignore.length === 0);
+  if (known && earlierAssignment && isSettled) {
     assigner.addFolder(earlierAssignment.folder);
     assigned.set(name, { assignment: earlierAssignment, store });
-    return {
-      ...identity,
-      outcome: "known",
-      project: earlierAssignment.project,
-      unreadable: cursor.thread.unreadable,
-      leftOut: cursor.thread.withheld?.turns,
-      days: validDayCounts(cursor.thread.coverage),
-    };
+    return known;
   }
   const loaded = await foundSession.load();
   if (!loaded.spoken && !loaded.internal) {
@@ -163,6 +166,7 @@ export async function importSession(
       : currentAssignment;
   assigned.set(name, { assignment, store });
   if (assignment.ignored) return ignored("its folder is in the ignore setting");
+  if (known && dryRun) return known;
   if (run.isWanted?.(assignment) === false) return undefined;
   // The checkout's current branch says nothing about a past session.
   const checkout = assignment.project.checkout &&

@@ -1,8 +1,10 @@
 /** The `status` operation: the project's identity, how much memory it has, and any problems. */
 import { identityLine } from "../brief/brief.ts";
+import { isIgnored } from "../capture/consent.ts";
 import { listQueued } from "../capture/queue.ts";
 import { surveyWork } from "../handoff/choose_work.ts";
 import { toHandoff } from "../handoff/handoff.ts";
+import { IGNORED_FOLDER_NOTICE } from "../home/ignore.ts";
 import { memoryOf } from "./routing/memory.ts";
 import { autoSyncProblems } from "../sync/auto_sync_status.ts";
 import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
@@ -41,6 +43,7 @@ export const statusOperation = defineOperation({
       project,
       branch,
       mode: config.mode,
+      ignored: isIgnored(context, projectWithCheckout.checkout?.top),
       records,
       sessions: sessionNames(env, project.id).length,
       handoff: handoff ? { session: handoff.session, host: handoff.host, at: handoff.at } : null,
@@ -58,12 +61,14 @@ export const statusOperation = defineOperation({
       ],
     };
   },
-  formatText({ project, branch, mode, records, sessions, handoff, queued, review, problems }, now) {
+  formatText(status, now) {
+    const { project, branch, mode, records, sessions, handoff, queued, review, problems } = status;
     const kinds = Object.entries(records).filter(([, amount]) => amount > 0).map(([kind, amount]) =>
       count(amount, kind)
     );
     return [
       identityLine(project, branch),
+      ...status.ignored ? [IGNORED_FOLDER_NOTICE] : [],
       `Records: ${kinds.join(", ") || "none"}. Sessions: ${sessions}. Mode: ${mode}.`,
       ...handoff
         ? [`Last handoff: ${oneLine(handoff.host, 40)}, ${formatAge(handoff.at, now)}.`]
