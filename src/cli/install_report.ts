@@ -6,6 +6,7 @@ import type { InstallRequest } from "../install/installer.ts";
 import type { InstallReport, InstallReportRow } from "../install/report.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { homeRelative } from "../system/environment.ts";
+import { realPath } from "../system/files.ts";
 import { count } from "../system/text.ts";
 import { stripInvisible } from "../text/sanitise.ts";
 import { type Cli, colourise } from "./command_support.ts";
@@ -27,14 +28,58 @@ function formatDiff(cli: Cli, diff: string): string {
   }).join("\n");
 }
 
-function formatRow(cli: Cli, { status, path, channel, reason, snippet }: InstallReportRow): string {
+/** For each kind of removal: the verb in a preview, and a note on the state of the file. */
+const REMOVALS = {
+  deleted: { planned: "delete", note: undefined },
+  restored: { planned: "restore", note: "your file, as it was before the install" },
+  edited: { planned: "edit", note: "your file, without carryover's entries" },
+} as const;
+
+function formatRow(cli: Cli, row: InstallReportRow): string {
+  const { status, removal, path, channel, snippet } = row;
   const subject = path ? homeRelative(cli.context.env, path) : channel;
-  const line = `  ${colourise(cli, STATUS_COLOURS[status], status.padEnd(9))} ${subject}${
+  const label = !removal || status === "refused"
+    ? status
+    : status === "preview"
+    ? REMOVALS[removal].planned
+    : removal;
+  const reason = row.reason ?? (removal && REMOVALS[removal].note);
+  const line = `  ${colourise(cli, STATUS_COLOURS[status], label.padEnd(9))} ${subject}${
     reason ? `: ${reason}` : ""
   }`;
   return snippet
     ? `${line}\n    To add by hand:\n${snippet.trimEnd().replace(/^/gm, "      ")}`
     : line;
+}
+
+function linesByHost(cli: Cli, rows: InstallReportRow[], hosts: string[]): string[] {
+  return hosts.flatMap((host) => [
+    colourise(cli, "bold", host),
+    ...rows.filter((row) => row.host === host).map((row) => formatRow(cli, row)),
+  ]);
+}
+
+/**
+ * Lists each file that an uninstall changes or cannot change, once. A file that several hosts share
+ * is listed under the first host that was installed.
+ */
+function uninstallLines(cli: Cli, results: InstallReportRow[], installedHosts: string[]): string[] {
+  const isInstalled = ({ host }: InstallReportRow): boolean => installedHosts.includes(host);
+  const candidates = [
+    ...results.filter((row) => isInstalled(row) && row.path && row.status !== "unchanged"),
+    ...results.filter((row) => !isInstalled(row) && (row.removal || row.status === "refused")),
+  ];
+  const rows = [...Map.groupBy(candidates, ({ path }) => realPath(path)).values()].flatMap((
+    sameFile,
+  ) => sameFile.slice(0, 1));
+  if (rows.length > 0) return linesByHost(cli, rows, [...new Set(rows.map(({ host }) => host))]);
+  return [
+    installedHosts.length > 0
+      ? `Nothing to remove for ${
+        installedHosts.join(", ")
+      }: the files are gone, or other hosts still use them.`
+      : "Nothing to remove: none of these hosts is installed in this scope.",
+  ];
 }
 
 function backupLines({ context }: Cli, { removed, kept }: BackupReport): string[] {
@@ -59,12 +104,9 @@ export function formatInstallReport(cli: Cli, report: InstallReport, withDiffs: 
     ...diffs.some((diff) => diff.includes(HIDDEN_TEXT_MARKER))
       ? [`In these diffs, ${HIDDEN_TEXT_MARKER} stands for your own text, which may hold keys.`]
       : [],
-    ...report.hosts.flatMap((
-      host,
-    ) => [
-      colourise(cli, "bold", host),
-      ...results.filter((row) => row.host === host).map((row) => formatRow(cli, row)),
-    ]),
+    ...report.installedHosts
+      ? uninstallLines(cli, results, report.installedHosts)
+      : linesByHost(cli, results, report.hosts),
     ...backups ? backupLines(cli, backups) : [],
     ...nextSteps.length > 0
       ? [

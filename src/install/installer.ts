@@ -159,6 +159,7 @@ export async function runInstaller(
       : "applied",
     scope,
     hosts: hosts.map(({ id }) => id),
+    installedHosts: plan.installedHosts,
     conflictPolicy: policy,
     productRoot,
     preflight,

@@ -60,6 +60,8 @@ export interface Plan {
   receipts: Receipts;
   /** The installations after the plan is applied. */
   installations: Installation[];
+  /** For an uninstall: the selected hosts that are installed at the site, with or without a receipt. */
+  installedHosts?: string[];
 }
 
 /** Returns a predicate that matches the recorded installation of `host` at a site. */
@@ -299,5 +301,9 @@ export function makePlan(intent: InstallIntent): Plan {
       ? { ...planFile(site.env, edits, "skip"), reason: "you chose to keep your file" }
       : planFile(site.env, edits, intent.policy)
   );
-  return { intent, hosts, changes, receipts, installations };
+  const installedHosts = intent.remove
+    ? hosts.filter((plan) => isRecorded(plan) || unrecorded.some(([host]) => host === plan.host))
+      .map(({ host }) => host.id)
+    : undefined;
+  return { intent, hosts, changes, receipts, installations, installedHosts };
 }

@@ -44,10 +44,12 @@ export interface FileChange extends FileEdits {
   needsBackup?: boolean;
   /** Set when a file to be replaced is the user's own, or was edited after it was installed. */
   isConflict?: boolean;
+  /** Set when the file goes back to the bytes that it had before the install. */
+  isRestored?: boolean;
 }
 
 type PlannedContent =
-  & Pick<FileChange, "after" | "mode" | "executable" | "needsBackup" | "isConflict">
+  & Pick<FileChange, "after" | "mode" | "executable" | "needsBackup" | "isConflict" | "isRestored">
   & {
     skipped?: string;
   };
@@ -78,7 +80,7 @@ function planWholeFile(
     }
     const original = edits.receipt && readBackup(edits.receipt);
     const restored = original && !hasCarryoverContent(decode(original)) ? original : undefined;
-    return { after: restored, mode: edits.receipt?.mode, needsBackup };
+    return { after: restored, mode: edits.receipt?.mode, needsBackup, isRestored: !!restored };
   }
   const { executable } = piece;
   if (isUpToDate) return { after: before, executable };
@@ -128,7 +130,7 @@ function planSharedFile(
     if (added === text || policy !== "skip" || !countOccurrences(text, piece)) text = added;
     else skipped = "our entry differs, and the conflict policy is skip";
   }
-  if (text === startText) return { after: startBytes, skipped };
+  if (text === startText) return { after: startBytes, skipped, isRestored: canRestoreOriginal };
   const isEmptyLeftover = /^\s*(?:\{\s*\})?\s*$/.test(text) && receipt?.backup === undefined;
   return { after: isEmptyLeftover ? undefined : encodeLike(startBytes ?? new Uint8Array(), text) };
 }
@@ -177,6 +179,7 @@ export function planFile(env: Environment, edits: FileEdits, policy: ConflictPol
       executable: planned.executable,
       needsBackup: planned.needsBackup,
       isConflict: planned.isConflict,
+      isRestored: planned.isRestored,
     });
     if (sameBytes(change.before, change.after) && !lacksExecuteBit) {
       return planned.skipped ? { ...change, outcome: "skipped", reason: planned.skipped } : change;

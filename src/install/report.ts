@@ -19,6 +19,8 @@ export interface InstallReportRow {
   /** Empty if the host does not support the channel. */
   path: string;
   status: "installed" | "removed" | "unchanged" | "preview" | "skipped" | "refused";
+  /** What removing carryover's part does to the file: `edited` leaves the rest of the file. */
+  removal?: "deleted" | "restored" | "edited";
   /** The diff hides the user's own text, so it cannot be applied as a patch. */
   diff: string;
   reason?: string;
@@ -41,6 +43,8 @@ export interface InstallReport {
   status: "preview" | "applied" | "partial" | "refused";
   scope: InstallScope;
   hosts: string[];
+  /** Present only for an uninstall: those of `hosts` that were installed. */
+  installedHosts?: string[];
   conflictPolicy: ConflictPolicy;
   productRoot: string;
   preflight: Preflight;
@@ -59,6 +63,11 @@ function manualSnippet({ add }: FileChange): string | undefined {
   return attempt(() =>
     add.reduce((text, piece) => piece.type === "file" ? "" : addPiece(text, piece), "")
   ) || undefined;
+}
+
+function removalOf({ after, isRestored }: FileChange): InstallReportRow["removal"] {
+  if (!after) return "deleted";
+  return isRestored ? "restored" : "edited";
 }
 
 /** Returns what the user must still do for a channel to work, such as approving the hooks. */
@@ -101,7 +110,19 @@ export function buildReportRows(plan: Plan, applied: boolean): InstallReportRow[
         ? (applied ? appliedStatus : "preview")
         : change?.outcome ?? "unchanged";
       const snippet = change && status === "refused" ? manualSnippet(change) : undefined;
-      rows.set(path, { host, channel, path, status, diff, reason: change?.reason, snippet });
+      const removal = change?.outcome === "change" && appliedStatus === "removed"
+        ? removalOf(change)
+        : undefined;
+      rows.set(path, {
+        host,
+        channel,
+        path,
+        status,
+        removal,
+        diff,
+        reason: change?.reason,
+        snippet,
+      });
     }
     const hostRows = [
       ...rows.values(),
