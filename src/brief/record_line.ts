@@ -19,7 +19,7 @@ export interface ModelText {
  * A record with its current paths, and with the warnings and attribution that are shown beside it.
  */
 export type AnnotatedRecord = MemoryRecord & {
-  /** Set when the record's paths no longer exist. */
+  /** Set when the record's paths match no file. */
   stale?: true;
   /** The record's author, if the author is not the reader. */
   teammate?: string;
@@ -91,7 +91,7 @@ export function recordLine(record: AnnotatedRecord, now: number, maxBodyBytes: n
     maxBodyBytes > 0 && paths.length > 0 && `in ${oneLine(paths.join(" "), 100)}`,
     maxBodyBytes > 0 && record.commands?.length &&
     `for ${oneLine(record.commands.join(" or "), 100)}`,
-    record.stale && "stale: its paths no longer exist",
+    record.stale && "stale: its paths match no file",
   ];
   // A title that was made from the body's first words is not said twice.
   const opening = title.replace(/…$/, "");

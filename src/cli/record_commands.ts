@@ -151,7 +151,7 @@ export const registerRecordCommands: RegisterCommands = (program, cli) => {
   addProjectCommand(program, "list", "list this project's records")
     .addOption(kindOption(KINDS, "only this kind of record"))
     .option("--all", "include archived and superseded records")
-    .option("--stale", "only records about files that no longer exist")
+    .option("--stale", "only records whose paths match no file")
     .action((options) => runOperation(cli, listOperation, options));
 
   addProjectCommand(

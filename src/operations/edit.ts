@@ -13,6 +13,9 @@ import { defineOperation } from "./user_operation.ts";
 import { flag, nonEmptyText, optionalTextList, text } from "../system/schemas.ts";
 import {
   cleanText,
+  type CommandTrigger,
+  commandTrigger,
+  commandTriggerLines,
   findUnmatchedGlobs,
   proposedEditLine,
   type Sharing,
@@ -30,7 +33,12 @@ import {
  */
 type EditResult =
   | { id: string; path: string }
-  | SaveResult & { project: string; was?: string; unmatched?: string[]; sharing?: Sharing };
+  | SaveResult & CommandTrigger & {
+    project: string;
+    was?: string;
+    unmatched?: string[];
+    sharing?: Sharing;
+  };
 
 export const editOperation = defineOperation({
   name: "edit",
@@ -104,7 +112,10 @@ export const editOperation = defineOperation({
       : await findUnmatchedGlobs(call, fields.paths);
     const mayAffectSharing = (kind || shared !== undefined) && saved.outcome !== "proposed";
     const sharing = mayAffectSharing ? await sharingStatus(call, saved.id) : undefined;
-    const result = { ...saved, project: project.id, unmatched, sharing };
+    const mayAffectCommands = (fields.commands || fields.stop !== undefined) &&
+      saved.outcome !== "proposed";
+    const trigger = mayAffectCommands ? await commandTrigger(call, saved.id) : {};
+    const result = { ...saved, ...trigger, project: project.id, unmatched, sharing };
     return finalAddress === address
       ? result
       : { ...result, outcome: "updated", was: recordId(address) };
@@ -117,6 +128,7 @@ export const editOperation = defineOperation({
       outcome === "proposed"
         ? proposedEditLine(output)
         : summary + (was ? `, which was ${was}` : ""),
+      ...commandTriggerLines(output),
       ...sharingLines(output),
       ...unmatchedGlobLines(unmatched),
     ].join("\n");

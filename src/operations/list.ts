@@ -11,6 +11,7 @@ import { withCurrentPaths } from "../vault/records/stale.ts";
 import { warningsOf } from "../vault/records/warnings.ts";
 import { defineOperation } from "./user_operation.ts";
 import { flag } from "../system/schemas.ts";
+import { quotedCommands } from "./record_input.ts";
 import { byTeammate } from "./teammates.ts";
 
 export const listOperation = defineOperation({
@@ -36,7 +37,7 @@ export const listOperation = defineOperation({
     const labels = await branchStatesFor(context, project).labels(listed);
     const records = listed
       .map((summary, index) => {
-        const { kind, title, status, severity, paths, updated } = summary;
+        const { kind, title, status, severity, paths, updated, commands, stop = false } = summary;
         const id = recordId(summary);
         return {
           id,
@@ -45,6 +46,7 @@ export const listOperation = defineOperation({
           status,
           severity,
           paths,
+          ...commands?.length ? { commands, stop } : {},
           updated: isoTime(updated),
           teammate: teammates.get(summary.author),
           branchLabel: labels[index],
@@ -60,11 +62,14 @@ export const listOperation = defineOperation({
   },
   formatText: ({ records, skipped, warnings = [], onlyStale }, now) =>
     [
-      ...records.map(({ id, title, status, severity, updated, stale, teammate, branchLabel }) => {
+      ...records.map((record) => {
+        const { id, title, status, severity, updated, stale, teammate, branchLabel } = record;
         const details = [
           severity !== "medium" && severity,
           status !== "active" && status,
-          stale && "stale",
+          record.commands &&
+          `${record.stop ? "stops" : "warns about"} ${quotedCommands(record.commands)}`,
+          stale && "stale: its paths match no file",
           byTeammate(teammate),
           branchLabel,
           formatAge(Date.parse(updated), now),

@@ -96,8 +96,8 @@ export function unmatchedGlobLines(globs: string[] = []): string[] {
 export function proposedEditLine(
   { id, proposal = "", project }: Pick<SaveResult, "id" | "proposal"> & { project: string },
 ): string {
-  return `Saved as a proposed edit to ${id}, a trap that only a person may change. Their text ` +
-    `stands until they accept it with: ${
+  return `Saved as a proposed edit to ${id}, a trap that only a person may change. The trap ` +
+    `stays unchanged until a person accepts the edit with: ${
       pasteableCommand(["review", "--accept", proposal], project)
     }`;
 }
@@ -127,5 +127,32 @@ export function sharingLines(
   const command = pasteableCommand(["edit", id, "--shared"], project);
   return [
     `It is personal, so it goes to your own machines and to nobody else. To share it: ${command}`,
+  ];
+}
+
+export type CommandTrigger = Pick<MemoryRecord, "commands" | "stop">;
+
+/** Returns the commands that a saved trap warns about, and whether the trap stops them. */
+export async function commandTrigger(
+  { context, project }: Call,
+  id: string,
+): Promise<CommandTrigger> {
+  const { commands, stop = false } = (await findRecord(context, project.id, id))?.record ?? {};
+  return commands?.length ? { commands, stop } : {};
+}
+
+export const quotedCommands = (commands: string[]): string =>
+  commands.map((command) => `"${oneLine(command, 500)}"`).join(" or ");
+
+export function commandTriggerLines({ commands, stop }: CommandTrigger): string[] {
+  if (!commands) return [];
+  return [
+    stop
+      ? `An agent's first attempt to run ${
+        quotedCommands(commands)
+      } is stopped with this trap, if the agent's host can refuse a command.`
+      : `An agent that runs ${
+        quotedCommands(commands)
+      } is shown this trap. The command is not stopped.`,
   ];
 }

@@ -42,6 +42,9 @@ import {
   text,
 } from "../system/schemas.ts";
 import {
+  type CommandTrigger,
+  commandTrigger,
+  commandTriggerLines,
   findUnmatchedGlobs,
   proposedEditLine,
   type Sharing,
@@ -54,7 +57,7 @@ import {
   validateTitle,
 } from "./record_input.ts";
 
-interface RememberResult extends SaveResult {
+interface RememberResult extends SaveResult, CommandTrigger {
   project: string;
   sharing?: Sharing;
   /** The kind that was guessed, if the caller gave none. */
@@ -159,9 +162,11 @@ function formatResult(output: RememberResult): string {
         "Check the id that its body cites.",
     );
   }
-  if (chosenKind && !proposal) {
+  lines.push(...commandTriggerLines(output));
+  // Only a trap can have a command, so there is no other kind to suggest.
+  if (chosenKind && !proposal && !output.commands) {
     const relevanceNote = chosenKind === "fact"
-      ? ", which a session is told only when it is relevant"
+      ? ", which agents are shown only when it is relevant to their work"
       : "";
     const [first = "", ...others] = KINDS.slice(0, 4).filter((kind) => kind !== chosenKind);
     const command = pasteableCommand(["edit", id, "--kind", first], project);
@@ -241,6 +246,9 @@ export const rememberOperation = defineOperation({
       ...dating,
     });
     const result: RememberResult = { ...saved, project: project.id };
+    if (kind === "trap" && saved.outcome !== "proposed" && caller.origin !== "import") {
+      Object.assign(result, await commandTrigger(call, saved.id));
+    }
     if (dating) result.source = { id: dating.distilled, at: isoTime(dating.updated) };
     if (unknown) result.unknownSource = unknown;
     const sharing = saved.outcome !== "proposed" && caller.origin !== "import" &&

@@ -93,7 +93,7 @@ function duplicateItem(
     otherwise: buildCommand("review", "--keep", ...copies),
     title: best.title,
     detail: others.every((other) => duplicateKey(other) === duplicateKey(best))
-      ? "they say the same, and only one is told"
+      ? "they say the same, so agents are shown only the first"
       : "they share most of their words, and may or may not say the same; agents are shown both",
   };
 }

@@ -72,7 +72,7 @@ scenario("stale traps and rewordings leave room for what is live", async (world)
     assert.equal(ids[0], critical);
     assert.ok(ids.length > 5 && ids.slice(5).every((id) => stale.includes(id)));
     assert.ok(text.indexOf(plan) < text.indexOf("trap-old-"));
-    includes(text, "stale: its paths no longer exist");
+    includes(text, "stale: its paths match no file");
   }
   write(`${memory.cwd}/gone/7.ts`, "");
   for (const { ids } of (await briefs()).reverse()) assert.ok(ids.includes("trap-old-7"));
