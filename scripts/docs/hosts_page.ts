@@ -22,7 +22,11 @@ function installedFilesCell(host: Host, scope: InstallScope): string {
   const displayPaths = [...new Set(paths)].map((path) =>
     `\`${path.replace("/HOME", "~").replace("/PROJECT/", "")}\``
   );
-  return [displayPaths.join(", "), skippedChannels.length > 0 && `no ${skippedChannels.join(", ")}`]
+  return [
+    displayPaths.join(", "),
+    skippedChannels.length > 0 &&
+    skippedChannels.map((channel) => `no ${channel === "mcp" ? "MCP" : channel}`).join(", "),
+  ]
     .filter(Boolean).join(
       "; ",
     ) || "printed text";

@@ -135,7 +135,7 @@ export function summariseCoverage(
 }
 
 const WORDING: Record<Measure, [things: string, fault: string, names: string]> = {
-  records: ["records", "were not understood", "Types"],
+  records: ["transcript lines", "were not understood", "Types"],
   calls: ["tool calls", "gave no command or file", "Tools"],
   outcomes: ["commands", "have an unknown outcome", ""],
 };

@@ -22,11 +22,12 @@ export const registerDoctor: RegisterCommands = (program, cli) => {
         cli,
         { checks },
         () =>
-          checks.map(({ status, message, fix }) =>
-            `${colourise(cli, COLOURS[status], status.padEnd(4))} ${sanitiseLine(message)}${
+          checks.map(({ status, unchecked, message, fix }) => {
+            const label = unchecked ? "skip" : status;
+            return `${colourise(cli, COLOURS[label], label.padEnd(4))} ${sanitiseLine(message)}${
               fix ? `\n     fix: ${sanitiseLine(fix)}` : ""
-            }`
-          ).join("\n"),
+            }`;
+          }).join("\n"),
       );
     });
 };

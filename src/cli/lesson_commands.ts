@@ -16,7 +16,7 @@ export const registerLessonCommands: RegisterCommands = (program, cli) => {
     "list the commands and error fixes that were learnt from past sessions",
   )
     .addOption(new Option("--keep <id>", "save this lesson as a record").conflicts("dismiss"))
-    .option("--dismiss <id>", "never tell agents this lesson again")
+    .option("--dismiss <id>", "never show this lesson to agents again")
     .action(({ keep, dismiss, ...options }) =>
       (keep ?? dismiss) === undefined
         ? runOperation(cli, lessonsOperation, options)

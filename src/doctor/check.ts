@@ -3,6 +3,8 @@ export interface Check {
   id: string;
   /** `skip` means that the check could not be made here. */
   status: "ok" | "skip" | "warn" | "fail";
+  /** Set on an `ok` check that found no fault only because there is nothing to check yet. */
+  unchecked?: true;
   message: string;
   /** The command or step that fixes the problem, as shown to the user. */
   fix?: string;

@@ -61,8 +61,8 @@ export function checkDrift(context: Context): Check[] {
   return [
     ok(
       "drift",
-      `The readers understood ${records.all - records.unread} of ${
-        count(records.all, "record")
+      `The transcript readers understood ${records.all - records.unread} of ${
+        count(records.all, "line")
       }, and ${calls.all - calls.unread} of ${count(calls.all, "tool call")}`,
     ),
   ];

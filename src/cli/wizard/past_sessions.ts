@@ -75,7 +75,7 @@ function summaryOf({ filed }: ImportReport): string {
 export async function importPastSessions(cli: Cli): Promise<boolean> {
   const importCommand = runnableCommand(cli.context.env, ["import"]);
   printSection(
-    "Reading your past sessions. You can stop with Ctrl-C, and finish later with carryover install --apply.",
+    `Reading your past sessions. You can stop with Ctrl-C, and finish later with ${importCommand}.`,
   );
   try {
     const report = await importFiles(cli, [], {});

@@ -84,7 +84,7 @@ export async function thingsToTry(context: Context, outcome: Outcome): Promise<S
     second ?? "a new session"
   } in the same folder, and ask "Where did we leave off?"`;
   const saveRule = `Tell ${first} a rule of your project, starting with "Save this in ` +
-    `carryover:". Later sessions in that project are told the rule.`;
+    `carryover:". Later sessions in that project are shown the rule.`;
   return [
     ...isImportPending ? [suggest("Bring in your past sessions:", "import")] : [],
     ...recent ? await suggestionsForProject(context, hosts, recent) : [],

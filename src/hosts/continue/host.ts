@@ -46,6 +46,6 @@ export const continueHost: Host = {
     local ? [pathsInFolder(root, "AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")] : [],
   manualSteps: {
     mcp:
-      "The CLI takes MCP servers from the global scope only. It will not start while a server is missing, so uninstall before you delete the executable.",
+      "The CLI takes MCP servers only from its global config.yaml, which a global install edits but never creates. If that file is missing, set up Continue and install again. The CLI will not start while a server is missing, so uninstall before you delete the executable.",
   },
 };

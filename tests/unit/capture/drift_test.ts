@@ -46,7 +46,12 @@ scenario("hooks and imports count each record once, whichever reads it", async (
   const memory = inProcess(world);
   const session = drifted(world);
   await memory.hook("stop", "claude", session.payload);
-  includes((await warningsOf(memory))[0], "Claude Code", "6 of 8 records", "voice_note (6)");
+  includes(
+    (await warningsOf(memory))[0],
+    "Claude Code",
+    "6 of 8 transcript lines",
+    "voice_note (6)",
+  );
   await memory.hook("stop", "claude", append(session.user("More"), strange(1)).payload);
   const dryRun = async () =>
     await importHistory(await openContext(memory.env), { paths: [], dryRun: true });
@@ -55,7 +60,7 @@ scenario("hooks and imports count each record once, whichever reads it", async (
   }
   const copy = write(`${world.root}/copy/${session.payload.session_id}.jsonl`, read(session.path));
   assert.deepEqual(countsOf(await memory.import(copy, session.path)), [7, 10]);
-  includes((await warningsOf(memory))[0], "7 of 10 records");
+  includes((await warningsOf(memory))[0], "7 of 10 transcript lines");
   excludes(world.stored(), "UNSAID");
   excludes(JSON.stringify(world.entries()), "voice_note");
 });
@@ -76,7 +81,7 @@ scenario("a few odd records are counted, and raise no alarm", async (world) => {
   const report = await memory.import();
   assert.deepEqual([countsOf(report), report.drift], [[1, 4], []]);
   assert.deepEqual((await checksOf(memory)).map(({ status, message }) => [status, message]), [
-    ["ok", "The readers understood 3 of 4 records, and 0 of 1 tool call"],
+    ["ok", "The transcript readers understood 3 of 4 lines, and 0 of 1 tool call"],
   ]);
 });
 
@@ -202,7 +207,7 @@ scenario("the counts of an earlier reader are dropped, and import counts anew", 
   write(path, JSON.stringify({ ...cursor, reader: READER_VERSION - 1 }));
   assert.deepEqual(await checksOf(memory), []);
   assert.deepEqual(countsOf(await memory.import()), [6, 8]);
-  includes((await warningsOf(memory))[0], "6 of 8 records");
+  includes((await warningsOf(memory))[0], "6 of 8 transcript lines");
 });
 
 scenario("damaged counts stop neither capture nor doctor", async (world) => {
@@ -263,7 +268,7 @@ scenario("a document that is rewritten whole is counted once", async (world) => 
     write(path, JSON.stringify({ sessionId: "1", projectHash: "shop", messages }));
     assert.deepEqual(countsOf(await memory.import()), [5 * round, 1 + 5 * round]);
   }
-  includes((await warningsOf(memory))[0], "10 of 11 records", "voice_note (10)");
+  includes((await warningsOf(memory))[0], "10 of 11 transcript lines", "voice_note (10)");
 });
 
 scenario("a database is counted once, also when it is not read again", async (world) => {
@@ -293,5 +298,5 @@ scenario("the messages that a plugin sends again are counted once", async (world
   ) {
     await memory.hook(event, "opencode", { session_id: "one", messages: sent });
   }
-  includes((await warningsOf(memory))[0], "opencode", "6 of 8 records", "narrator (6)");
+  includes((await warningsOf(memory))[0], "opencode", "6 of 8 transcript lines", "narrator (6)");
 });
