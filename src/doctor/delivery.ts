@@ -101,13 +101,13 @@ async function latestSessionAfter(
     // transcript, but never loaded the hooks.
     const createdAt = transcripts.form === "database" ? undefined : info?.birthtime?.getTime();
     return { path, at: Math.min(createdAt || Infinity, modifiedAt(info)) };
-  }).filter(({ at }) => at > after).sort((a, b) => b.at - a.at).find(({ path }) =>
-    !site.local ||
-    isWithin(
-      realPath(attempt(() => describeTranscript(transcripts, path).cwd) ?? "/"),
-      realPath(site.root),
-    )
-  )?.at;
+  }).filter(({ at }) => at > after).sort((a, b) => b.at - a.at).find(({ path }) => {
+    if (!site.local && !host.nativeSession) return true;
+    const facts = attempt(() => describeTranscript(transcripts, path));
+    // A copy that `resume --whole` wrote has no turns of its own until the host has run it.
+    if (host.nativeSession && facts?.spoken === false) return false;
+    return !site.local || isWithin(realPath(facts?.cwd ?? "/"), realPath(site.root));
+  })?.at;
 }
 
 /** Fails if the host has had a session that triggered no hook, judging by the journal. */
