@@ -12,7 +12,6 @@ import { isInFolder, isInOtherFolder } from "./folders.ts";
 import { inspectGit } from "./git/inspect.ts";
 import type { GitReport, WorkTrace } from "./git/report.ts";
 import {
-  isNotesSession,
   mayBeOn,
   openProjectWork,
   type ProjectWork,
@@ -21,7 +20,7 @@ import {
 } from "./project_work.ts";
 import type { Standpoint } from "./standpoint.ts";
 import { isSideQuestion, looseEnds } from "./unfinished.ts";
-import type { Work } from "./work.ts";
+import { isNotesSession, mergeNotes, type Work, workedAt } from "./work.ts";
 
 /**
  * Limits on what git is asked about: the latest pieces of work, all unfinished work, and other
@@ -105,14 +104,17 @@ async function lastWeeksWork(
     }
     const isAmongLatest = results.length < GIT_QUERY_LIMITS.latest;
     const session = (isAmongLatest || !row.closed) && await projectWork.readSession(row.name);
-    if (!session || isNotesSession(row)) continue;
+    if (!session) continue;
     const standsAlone = session.tasks.length > 0 && !session.continues;
     if (!isAmongLatest && standsAlone && looseEnds(session).length === 0) {
       closed.push(row);
       continue;
     }
     if (isSideQuestion(session) && session.passed.length === 0) continue;
-    const chain = await projectWork.readChain(row.name) ?? session;
+    const chain = await projectWork.readNotedWork(row.name) ?? session;
+    const isListed = results.some(({ name }) => name === chain.name) ||
+      (continuedAt.get(chain.name) ?? 0) >= row.at;
+    if (isListed) continue;
     if (isScripted(row) && chain.files.length === 0) continue;
     for (const name of chain.earlierSessions) continuedAt.set(name, row.at);
     if (isAmongLatest || looseEnds(chain).length > 0) results.push(chain);
@@ -122,14 +124,14 @@ async function lastWeeksWork(
 }
 
 function traceOf(work: Work): WorkTrace {
-  const { name, branch, start, began, at, editedAt, files, uncommitted, commits, passed } = work;
+  const { name, branch, start, began, editedAt, files, uncommitted, commits, passed } = work;
   return {
     session: name,
     branch,
     earlierBranch: work.earlierBranch,
     worktree: start.worktree,
     began,
-    at,
+    at: workedAt(work),
     editedAt,
     files: [...new Set([...uncommitted, ...files])].slice(0, 20),
     uncommitted: uncommitted.slice(0, 20),
@@ -160,7 +162,7 @@ export async function findWorkCandidates(
   const projectWork = await openProjectWork(context, project, standpoint);
   let preselected: Work | undefined;
   for (const name of sessionName ? [sessionName] : [standpoint.own, standpoint.chosen]) {
-    preselected ??= name ? await projectWork.readChain(name) : undefined;
+    preselected ??= name ? await projectWork.readNotedWork(name) : undefined;
   }
   if (sessionName) {
     return {
@@ -196,30 +198,23 @@ export async function findWorkCandidates(
 
 /**
  * Applies handoff notes that were saved outside any captured session, if they outrank `current`.
- * Notes from the same branch and within a day are merged into `current`. Other notes replace it.
+ * Notes about a session bring that session's work. Notes that name no session are merged into
+ * `current` if they are from the same branch and within a day, and otherwise stand alone.
  */
 async function withNotes(
-  { recent, readSession }: ProjectWork,
+  { recent, readNotedWork }: ProjectWork,
   current: Work | undefined,
   { branch }: Standpoint,
   now: number,
 ): Promise<Work | undefined> {
   const first = sortByResumePriority(recent, mayBeOn(branch), now)
     .find((row) => isNotesSession(row) || row.name === current?.name);
-  const notes = first && isNotesSession(first) ? await readSession(first.name) : undefined;
+  const notes = first && isNotesSession(first) ? await readNotedWork(first.name) : undefined;
+  if (notes && !isNotesSession(notes)) return notes;
   if (!notes || !current || notes.at - current.at > DAY || !mayBeOn(notes.branch)(current)) {
     return notes ?? current;
   }
-  const { next, notedAt, failed, questions } = notes;
-  return {
-    ...current,
-    next,
-    notedAt,
-    failed,
-    questions,
-    inheritsSteps: false,
-    committedSinceSteps: false,
-  };
+  return { ...mergeNotes(current, notes), adoptedNotes: notes };
 }
 
 /**
@@ -268,16 +263,26 @@ export async function surveyWork(
     fateOf(latestSession)?.edits !== "uncommitted";
   const earlierUnfinished = isQuestion &&
     unfinished.find((chain) =>
-      chain.name !== latestSession.name && (isOnBranch(chain) || !isOnBranch(latestSession)) &&
+      chain.name !== latestSession.name && !isNotesSession(chain) &&
+      (isOnBranch(chain) || !isOnBranch(latestSession)) &&
       !isInOtherFolder(chain, standpoint)
     );
+  const current = await withNotes(projectWork, earlierUnfinished || latest, standpoint, now);
   return {
     projectWork,
     git,
-    current: await withNotes(projectWork, earlierUnfinished || latest, standpoint, now),
+    current,
     question: earlierUnfinished && latestSession.tasks.length > 0 && !isAsking(latestSession)
       ? latestSession
       : undefined,
-    unfinished,
+    // Work that has adopted notes is listed once, in place of those notes.
+    unfinished: current?.adoptedNotes && looseEnds(current, fateOf(current)).length > 0
+      ? [
+        current,
+        ...unfinished.filter(({ name }) =>
+          name !== current.name && name !== current.adoptedNotes?.name
+        ),
+      ]
+      : unfinished,
   };
 }

@@ -19,13 +19,8 @@ import type { Digest, DigestMessage } from "./digest/digest.ts";
 import { isInOtherFolder } from "./folders.ts";
 import type { Standpoint } from "./standpoint.ts";
 import { isSideQuestion, looseEnds } from "./unfinished.ts";
-import { mergeEarlierWork, type Work } from "./work.ts";
+import { isNotesSession, mergeEarlierWork, mergeNotes, type Work } from "./work.ts";
 
-/**
- * The host name of a notes-only session, which holds handoff notes that no captured session could
- * be found for.
- */
-export const NOTES_HOST = "notes";
 export const WEEK_MS = 7 * DAY;
 /** The maximum number of earlier sessions in a chain. */
 const MAX_CHAIN_LENGTH = 500;
@@ -35,8 +30,8 @@ const MAX_CHAIN_LENGTH = 500;
  */
 const SAVED_PROMPT = { length: 120, sessions: 12 };
 
-export const isNotesSession = ({ name }: { name: string }): boolean =>
-  name.startsWith(`${NOTES_HOST}-`);
+/** How many of the latest notes-only sessions are checked for notes about a session. */
+const MAX_NOTES_SESSIONS = 10;
 
 /**
  * Sorts sessions so that the best one to continue is first: sessions on the reader's branch, newest
@@ -100,6 +95,8 @@ export interface ProjectWork {
   readSession(session: string): Promise<Work | undefined>;
   /** Reads a session merged with all the earlier sessions that it continues. */
   readChain(session: string): Promise<Work | undefined>;
+  /** Like `readChain`, but for notes about another session it reads the chain of that session. */
+  readNotedWork(session: string): Promise<Work | undefined>;
 }
 
 export async function openProjectWork(
@@ -120,7 +117,7 @@ export async function openProjectWork(
     const parentDigest = !ownDigest && enclosing &&
       await digestOf(context, enclosing.project, name);
     const digest = parentDigest ? rebaseDigest(enclosing.path, parentDigest) : ownDigest;
-    const work = digest && hasContent(digest)
+    const ownWork = digest && hasContent(digest)
       ? {
         ...digest,
         name,
@@ -129,11 +126,25 @@ export async function openProjectWork(
         began: digest.start.at ?? 0,
       }
       : undefined;
+    // Cached before the merge, because a notes-only session is among those that the merge reads.
+    sessions.set(name, ownWork);
+    const work = ownWork && await withNotesAbout(ownWork);
     sessions.set(name, work);
     return work;
   }
 
+  /** Merges in the notes about `session` that are stored in notes-only sessions, oldest first. */
+  async function withNotesAbout(session: Work): Promise<Work> {
+    let work = session;
+    for (const { name } of notesRows) {
+      const notes = await readSession(name);
+      if (notes?.start.follows === session.name) work = mergeNotes(work, notes);
+    }
+    return work;
+  }
+
   const recent = [...await recentSessions(context, project)];
+  const notesRows = recent.filter(isNotesSession).slice(0, MAX_NOTES_SESSIONS).reverse();
   for (const row of enclosing ? await recentSessions(context, enclosing.project) : []) {
     const { files = [], read: seen = [], editedAt } = await readSession(row.name) ?? {};
     if ((editedAt ? files : seen).length > 0) recent.push({ ...row, branch: undefined });
@@ -163,7 +174,7 @@ export async function openProjectWork(
       ? picked
       : start.forkOf ?? start.follows;
     // If the recorded predecessor was purged, do not guess another.
-    if (recordedPredecessor && !isNotesSession({ name: recordedPredecessor })) {
+    if (recordedPredecessor) {
       return seen.includes(recordedPredecessor)
         ? undefined
         : await readSession(recordedPredecessor);
@@ -237,7 +248,7 @@ export async function openProjectWork(
     let work = last;
     for (let oldest = last; work.earlierSessions.length < MAX_CHAIN_LENGTH;) {
       const [task] = oldest.tasks;
-      if (task && !oldest.continues) break;
+      if ((task && !oldest.continues) || isNotesSession(oldest)) break;
       const earlier = await predecessorOf(oldest, [last.name, ...work.earlierSessions]);
       if (!earlier) break;
       const terms = earlier.tasks.flatMap(({ terms }) => terms);
@@ -249,13 +260,17 @@ export async function openProjectWork(
     return await withoutSavedPrompts(work);
   }
 
-  return {
-    recent,
-    readSession,
-    async readChain(name: string): Promise<Work | undefined> {
-      const session = await readSession(name);
-      if (session && !chains.has(name)) chains.set(name, await buildChain(session));
-      return chains.get(name);
-    },
-  };
+  async function readChain(name: string): Promise<Work | undefined> {
+    const session = await readSession(name);
+    if (session && !chains.has(name)) chains.set(name, await buildChain(session));
+    return chains.get(name);
+  }
+
+  async function readNotedWork(name: string): Promise<Work | undefined> {
+    const work = await readChain(name);
+    const subject = work && isNotesSession(work) && work.start.follows;
+    return subject && await readChain(subject) || work;
+  }
+
+  return { recent, readSession, readChain, readNotedWork };
 }

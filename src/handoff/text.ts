@@ -13,7 +13,7 @@ import { gitLines, listText } from "./git/text.ts";
 import { readTimeline } from "./timeline.ts";
 import type { Standpoint } from "./standpoint.ts";
 import { isInterrupted, looseEnds, mayBeRunning, openFailure } from "./unfinished.ts";
-import { sessionTitle, type Work, workHeadline } from "./work.ts";
+import { isNotesSession, sessionTitle, type Work, workedAt, workHeadline } from "./work.ts";
 
 /** The maximum size of a full handoff. */
 const MAX_HANDOFF_BYTES = 6000;
@@ -54,6 +54,12 @@ const labelledList = (
     ? [`- ${label}: ${listText({ first: items, total: items.length }, bytes, separator)}`]
     : [];
 
+/** Names the host that did the work. */
+const sourceOf = (work: Work): string =>
+  isNotesSession(work)
+    ? "a note that belongs to no session"
+    : oneLine(work.start.host ?? "unknown", 40);
+
 function heading(
   { work, teammate, standpoint: { branch, own: ownSession } }: HandoffSubject,
   now: number,
@@ -61,9 +67,11 @@ function heading(
   const { start, at, name, earlierSessions } = work;
   const teammateText = teammate ? ` (with requests of teammate ${oneLine(teammate, 120)})` : "";
   const isOnOtherBranch = branch && branch !== work.branch;
+  const [workAge, noteAge] = [formatAge(workedAt(work), now), formatAge(at, now)];
   const facts = [
-    `${oneLine(start.host ?? "unknown", 40)}${teammateText}`,
-    formatAge(at, now),
+    `${sourceOf(work)}${teammateText}`,
+    workAge,
+    noteAge !== workAge && `with a note added ${noteAge}`,
     name === ownSession ? "this session so far" : isInterrupted(work) &&
       (mayBeRunning(work, now) ? "interrupted or may still be running" : "interrupted"),
     work.branch &&
@@ -79,6 +87,7 @@ function heading(
  * is followed by the request, unless the request itself contains the plan.
  */
 function taskText(work: Work): string | undefined {
+  if (isNotesSession(work)) return undefined;
   const task = work.tasks.at(-1);
   if (!task && !work.title && work.summary) return work.summary.text;
   const headline = workHeadline(work);
@@ -216,6 +225,7 @@ export function shortHandoffLines(subject: HandoffSubject, now: number): string[
   return [
     heading(subject, now),
     ...labelledLine("Task", taskText(work), 240),
+    ...isNotesSession(work) && !firstOpenLine ? [`- ${sessionTitle(work)}`] : [],
     ...firstOpenLine ? [firstOpenLine] : [],
     ...labelledLine("Last answer", lastAnswer, 160),
     ...gitLines(git, { session: work.name, branch: work.branch }, now, 0),
@@ -229,7 +239,7 @@ export function workLine(
   now: number,
 ): string {
   const facts = [
-    oneLine(work.start.host ?? "unknown", 40),
+    sourceOf(work),
     teammate && `teammate ${oneLine(teammate, 60)}'s`,
     work.branch && `on ${oneLine(work.branch, 60)}`,
     formatAge(work.at, now),

@@ -35,9 +35,41 @@ export interface Work extends Digest {
   inheritsSteps?: boolean;
   /** Set when a later session has committed since the inherited steps were written. */
   committedSinceSteps?: boolean;
+  /** A notes-only session that names no work, and whose notes are shown as part of this work. */
+  adoptedNotes?: Work;
 }
 
+/**
+ * The host name of a notes-only session, which holds handoff notes that could not be appended to a
+ * captured session. If the notes are about a session, `start.follows` names that session.
+ */
+export const NOTES_HOST = "notes";
+
+export const isNotesSession = ({ name }: { name: string }): boolean =>
+  name.startsWith(`${NOTES_HOST}-`);
+
+/** Returns when an agent last worked. A note that was added afterwards does not count. */
+export const workedAt = ({ at, atBeforeNotes }: Digest): number => atBeforeNotes || at;
+
 const union = <Item>(a: Item[], b: Item[]): Item[] => [...new Set([...a, ...b])];
+
+/** Returns `work` as it would be if the notes of a notes-only session had been appended to it. */
+export function mergeNotes(work: Work, notes: Work): Work {
+  const hasNewerSteps = (notes.notedAt ?? 0) > (work.notedAt ?? 0);
+  return {
+    ...work,
+    ...notes.at > work.at && { at: notes.at, atBeforeNotes: workedAt(work) },
+    ...hasNewerSteps &&
+      {
+        next: notes.next,
+        notedAt: notes.notedAt,
+        inheritsSteps: false,
+        committedSinceSteps: false,
+      },
+    failed: union(work.failed, notes.failed),
+    questions: notes.questions.length > 0 ? notes.questions : work.questions,
+  };
+}
 
 /** Returns `later` with everything from `earlier` that still applies merged in. */
 export function mergeEarlierWork(later: Work, earlier: Work): Work {
@@ -46,6 +78,9 @@ export function mergeEarlierWork(later: Work, earlier: Work): Work {
     ...message,
   });
   const hasSteps = later.todos.length + later.next.length > 0;
+  const earlierTitle = isNotesSession(earlier)
+    ? { text: sessionTitle(earlier) ?? "" }
+    : earlier.title;
   const hasCommitted = later.commits.length > 0;
   // Prefer the original request to a later "go on with the export", which says less.
   const restatedTasks = later.continues === "perhaps" ? later.tasks.slice(0, 1) : [];
@@ -62,7 +97,7 @@ export function mergeEarlierWork(later: Work, earlier: Work): Work {
     steps: later.steps + earlier.steps,
     tasks: firstAndLatestTasks(tasks.length > 0 ? tasks : restatedTasks),
     continues: earlier.continues ?? (tasks.length > 0 ? undefined : later.continues),
-    title: later.title?.by === "person" ? later.title : earlier.title,
+    title: later.title?.by === "person" ? later.title : earlierTitle,
     keyMessages: keepHighestWeighted([
       ...earlier.keyMessages.map(tagWithSession),
       ...restatedTasks.map((task) => ({ ...task, weight: 2 })),
@@ -117,6 +152,9 @@ const TITLE_BYTES = 140;
  */
 export function workHeadline(work: Digest): string | undefined {
   const { tasks, title, keyMessages, requests } = work;
+  if (work.start.host === NOTES_HOST) {
+    return `Note: ${[...work.next, ...work.questions, ...work.failed].join("; ")}`;
+  }
   const task = tasks.at(-1);
   const name = title?.by === "person" || (tasks.length < 2 && !task?.plan)
     ? title?.text

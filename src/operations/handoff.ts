@@ -2,8 +2,8 @@
 import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choose_work.ts";
 import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
-import { NOTES_HOST } from "../handoff/project_work.ts";
 import { fullHandoffLines } from "../handoff/text.ts";
+import { isNotesSession, NOTES_HOST, type Work } from "../handoff/work.ts";
 import { randomId } from "../system/hash.ts";
 import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
@@ -15,33 +15,48 @@ import { defineOperation } from "./user_operation.ts";
 import { described, nonEmptyText, optionalTextList } from "../system/schemas.ts";
 import { sessionTeammate } from "./teammates.ts";
 
+interface NotePlace {
+  /** The session that stores the note. `follows` is the session that a separate note is about. */
+  start: { host: string; session: string; follows?: string };
+  /** Notes that the handoff would stop showing once the session grows, so the new note repeats them. */
+  earlierNotes?: Work;
+}
+
+/** Returns the host and id of a session of this project, unless the session is a teammate's. */
+async function ownSessionStart(call: Call, name: string): Promise<NotePlace["start"] | undefined> {
+  // A note in a teammate's session would look as if the teammate had written it.
+  if (await sessionTeammate(call, name)) return undefined;
+  const start = readStart(sessionPath(call.context.env, call.project.id, name));
+  return start && { host: start.host, session: start.session };
+}
+
 /**
- * Chooses the session to append a note to. In order of preference: the session that the caller
- * named, the caller's own session, the session of the current handoff, or a new session.
+ * Chooses where to store a note. In order of preference: the session that the caller named, the
+ * caller's own session, the session of the current handoff, or a new notes-only session. A person
+ * always writes about the handoff's work. An agent may have done other work that was not captured,
+ * so its note joins the handoff's session only if the host and the branch are the same.
  */
-async function sessionForNote(
-  call: Call,
-  namedSession: string | undefined,
-): Promise<{ host: string; session: string }> {
+async function placeForNote(call: Call, namedSession: string | undefined): Promise<NotePlace> {
   const { context, project, caller } = call;
-  // Never use a teammate's session: the note would look as if the teammate had written it.
-  const namedStart = namedSession && !await sessionTeammate(call, namedSession) &&
-    readStart(sessionPath(context.env, project.id, namedSession));
-  if (namedStart) return namedStart;
-  if (caller.session) return { host: caller.session.host, session: caller.session.id };
-  const { current } = await surveyWork(context, project, caller.standpoint ?? {});
-  const latestHandoff = current && toHandoff(current);
-  const canUseLatest = latestHandoff && latestHandoff.branch === caller.branch &&
-    (!caller.agent || caller.agent === latestHandoff.host || latestHandoff.host === NOTES_HOST) &&
-    !await sessionTeammate(call, latestHandoff.session);
-  const start = canUseLatest
-    ? readStart(sessionPath(context.env, project.id, latestHandoff.session))
-    : undefined;
-  return start ??
-    {
-      host: NOTES_HOST,
-      session: `${isoTime(context.env.now()).slice(0, 10)}-${caller.request ?? randomId()}`,
-    };
+  const namedStart = namedSession && await ownSessionStart(call, namedSession);
+  if (namedStart) return { start: namedStart };
+  if (caller.session) return { start: { host: caller.session.host, session: caller.session.id } };
+  const separate = {
+    host: NOTES_HOST,
+    session: `${isoTime(context.env.now()).slice(0, 10)}-${caller.request ?? randomId()}`,
+  };
+  const { current } = await surveyWork(context, project, caller.standpoint ?? {}, namedSession);
+  const isAboutCurrent = current && (namedSession || caller.origin === "person" ||
+    (current.branch === caller.branch &&
+      (!caller.agent || caller.agent === current.start.host || isNotesSession(current))));
+  if (!isAboutCurrent) return { start: separate };
+  const { name, adoptedNotes } = current;
+  return {
+    start: await ownSessionStart(call, name) ?? { ...separate, follows: name },
+    earlierNotes: adoptedNotes && !await sessionTeammate(call, adoptedNotes.name)
+      ? adoptedNotes
+      : undefined,
+  };
 }
 
 /**
@@ -78,16 +93,17 @@ export const handoffOperation = defineOperation({
     const { context, project, caller: { branch, standpoint = {}, request = randomId() } } = call;
     const namedSession = requestedSession && await resolveSession(call, requestedSession);
     if (!isShowOnly({ next, failed, question: questions })) {
-      const { host, session } = await sessionForNote(call, namedSession);
+      const { start, earlierNotes } = await placeForNote(call, namedSession);
       await storeBatch(context, project, {
-        start: { host, session, branch, worktree: project.checkout?.top },
+        start: { ...start, branch, worktree: project.checkout?.top },
         entries: [{
           id: `note-${request}`,
           at: context.env.now(),
           type: "note",
-          next,
-          failed,
-          questions,
+          next: next ?? (earlierNotes?.notedAt ? earlierNotes.next : undefined),
+          failed: earlierNotes ? [...earlierNotes.failed, ...failed ?? []] : failed,
+          questions: questions ??
+            (earlierNotes?.questions.length ? earlierNotes.questions : undefined),
         }],
       });
     }

@@ -8,7 +8,7 @@ import { outcomesOf } from "../handoff/timeline.ts";
 import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
 import { standpointIn } from "../handoff/standpoint.ts";
 import { type LooseEnd, looseEnds } from "../handoff/unfinished.ts";
-import { sessionTitle } from "../handoff/work.ts";
+import { NOTES_HOST, sessionTitle } from "../handoff/work.ts";
 import { canonicalHostId } from "../hosts/hooks.ts";
 import { teammateFinder } from "../projects/author.ts";
 import { sessionTopic } from "../search/topics.ts";
@@ -39,7 +39,10 @@ export interface SessionSummary {
   end: string;
   /** Whether the session's last entry is its end. */
   ended: boolean;
+  /** The branch that the session started on. For unfinished work, the branch that it ended on. */
   branch?: string;
+  /** The branch that the session ended on, which is the branch that its handoff names. */
+  lastBranch?: string;
   worktree?: string;
   background?: boolean;
   scripted?: boolean;
@@ -88,6 +91,7 @@ async function summarise(
     end: isoTime(last?.at ?? at),
     ended,
     branch,
+    lastBranch: sessionWork?.branch ?? branch,
     worktree,
     background,
     scripted: scripted ? true : undefined,
@@ -203,24 +207,27 @@ function formatEntry(entry: Entry, outcomes: Map<string, string>): string | unde
   }
 }
 
-const formatSummary = (
-  { id, start, branch, topic, title, teammate }: WithTopic<SessionSummary>,
-): string =>
-  oneLine(
-    `${id} (${
-      [start.slice(0, 16), byTeammate(teammate), branch, topic].filter(Boolean).join(", ")
-    }) ${title ?? ""}`,
-    500,
-  );
+function formatSummary(
+  { id, start, branch, lastBranch = branch, topic, title, teammate }: WithTopic<SessionSummary>,
+): string {
+  const details = [
+    start.slice(0, 16),
+    byTeammate(teammate),
+    lastBranch && `on ${lastBranch}`,
+    branch && branch !== lastBranch && `started on ${branch}`,
+    topic && `topic: ${topic}`,
+  ];
+  return oneLine(`${id} (${details.filter(Boolean).join(", ")}) ${title ?? ""}`, 500);
+}
 
 function formatActiveSession(
   { id, host, branch, end, title, looseEnds, teammate }: ActiveSession,
   now: number,
 ): string {
   const details = [
-    host,
+    host !== NOTES_HOST && host,
     byTeammate(teammate),
-    branch,
+    branch && `on ${branch}`,
     formatAge(Date.parse(end), now),
     ...looseEnds,
   ];

@@ -90,6 +90,8 @@ export interface Digest extends Required<SessionNote> {
   branch?: string;
   /** The time of the last message or action. */
   at: number;
+  /** Set while the last action is a handoff note: the time of the last action that was no note. */
+  atBeforeNotes?: number;
   /** The numbers of user messages, agent messages and tool calls. */
   prompts: number;
   answers: number;

@@ -205,5 +205,7 @@ export function foldEntry(digest: Digest, entry: Entry, parseCommand?: CommandPa
         -LIMITS.listItems,
       );
   }
-  if (isActivity(entry)) digest.at = Math.max(digest.at, at);
+  if (!isActivity(entry)) return;
+  digest.atBeforeNotes = entry.type === "note" ? digest.atBeforeNotes ?? digest.at : undefined;
+  digest.at = Math.max(digest.at, at);
 }
