@@ -2,26 +2,30 @@
  * The `resume` command: chooses the work that this checkout's next session continues, and prints
  * the shell command that starts a host on it.
  */
-import { saveResumeChoice } from "../handoff/standpoint.ts";
+import { clearResumeChoice, saveResumeChoice, standpointIn } from "../handoff/standpoint.ts";
+import { NOTES_HOST } from "../handoff/work.ts";
 import { checkWritesAllowed } from "../home/format.ts";
 import { findHost, HOSTS } from "../hosts/catalog.ts";
 import type { Host } from "../hosts/host.ts";
 import { performOperation } from "../operations/perform.ts";
 import { type Resumable, resumeOperation } from "../operations/resume.ts";
 import type { Checkout } from "../projects/checkout.ts";
+import type { Project } from "../projects/projects.ts";
 import { isWithin } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { realPath, writeAtomic } from "../system/files.ts";
 import { shellCommand, userShell } from "../system/quoting.ts";
 import { writeError, writeOut } from "../system/stdio.ts";
 import { oneLine, sanitiseLine, terminalSafeJson } from "../text/sanitise.ts";
-import { callerForRead, type Cli, projectFromOptions } from "./command_support.ts";
+import { callerForRead, type Cli, printResult, projectFromOptions } from "./command_support.ts";
 
 export interface ResumeOptions {
   /** The host to start. The default is the host of the resumed session. */
   in?: string;
   /** Copy the whole conversation into a native session of that host. */
   whole?: boolean;
+  /** Drop the choice that an earlier `resume` made. */
+  cancel?: boolean;
   project?: string;
 }
 
@@ -85,6 +89,52 @@ function describeResumption(
   ];
 }
 
+/** Finds the work. On a terminal, the user chooses if there are no words or only weak matches. */
+async function findResumable(
+  cli: Cli,
+  project: Project,
+  words: string[],
+  whole: boolean | undefined,
+): Promise<Resumable> {
+  const { context, json } = cli;
+  // Standard output may be going to `eval`, so the picker draws on standard error.
+  const picker = !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal()
+    ? await import("./resume_picker.ts")
+    : undefined;
+  let wanted = words.join(" ") || await picker?.pickWork(cli, project);
+  while (true) {
+    const input = { wanted, whole, offerClosest: picker && true };
+    const found = await performOperation(
+      context,
+      project,
+      resumeOperation,
+      input,
+      callerForRead(context),
+    );
+    if (!("closest" in found)) return found;
+    wanted = await picker?.pickClosest(found);
+  }
+}
+
+function cancelChoice(cli: Cli, project: Project): void {
+  const { chosen } = standpointIn(cli.context, project);
+  clearResumeChoice(cli.context.env, project);
+  if (standpointIn(cli.context, project).chosen) {
+    throw new Failure(
+      "FAILED",
+      `The choice of ${chosen} could not be removed: see carryover doctor`,
+    );
+  }
+  printResult(
+    cli,
+    { cancelled: chosen ?? null },
+    () =>
+      chosen
+        ? `The next session here no longer carries on ${sanitiseLine(chosen)}.`
+        : "No work is picked for the next session here.",
+  );
+}
+
 export async function runResume(
   cli: Cli,
   words: string[],
@@ -93,6 +143,9 @@ export async function runResume(
   const { context, json } = cli;
   const { env } = context;
   const { whole } = options;
+  if (options.cancel && (words.length > 0 || whole || options.in !== undefined)) {
+    throw new Failure("USAGE", "--cancel takes no session, words, --in or --whole");
+  }
   const requestedHost = options.in === undefined
     ? undefined
     : requireCapableHost(options.in, whole);
@@ -102,19 +155,14 @@ export async function runResume(
     throw new Failure("USAGE", "resume needs a checkout: run it in one, or give --project a path");
   }
   checkWritesAllowed(context);
-  // Standard output may be going to `eval`, so the picker draws on standard error.
-  const showsPicker = words.length === 0 && !json && Deno.stdin.isTerminal() &&
-    Deno.stderr.isTerminal();
-  const sessionQuery = showsPicker
-    ? await (await import("./resume_picker.ts")).pickWork(cli, project)
-    : words.join(" ") || undefined;
-  const resumable = await performOperation(
-    context,
-    project,
-    resumeOperation,
-    { wanted: sessionQuery, whole },
-    callerForRead(context),
-  );
+  if (options.cancel) return cancelChoice(cli, project);
+  const resumable = await findResumable(cli, project, words, whole);
+  if (!requestedHost && resumable.host === NOTES_HOST) {
+    throw new Failure(
+      "USAGE",
+      `${resumable.session} is a note, with no agent of its own: name one with --in`,
+    );
+  }
   const host = requestedHost ?? requireCapableHost(resumable.host, whole);
   const currentFolder = realPath(env.cwd);
   const cwd = isWithin(currentFolder, checkout.top)

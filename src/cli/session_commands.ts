@@ -42,6 +42,7 @@ export const registerSessionCommands: RegisterCommands = (program, cli) => {
   )
     .option("--in <host>", "the agent to start (default: the agent that did the work)")
     .option("--whole", "give that agent the whole conversation, instead of a handoff")
+    .option("--cancel", "drop the pick, so that the next session gets the usual brief")
     .addHelpText(
       "after",
       examplesHelp("resume", "resume csv export --in codex", "resume 0c7d01fd --in claude --whole"),

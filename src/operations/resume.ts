@@ -8,7 +8,9 @@ import { teammatesIn } from "../handoff/handoff.ts";
 import { openProjectWork, type ProjectWork } from "../handoff/project_work.ts";
 import { type ConversationMessage, wholeConversation } from "../handoff/whole_conversation.ts";
 import { sessionTitle, type Work } from "../handoff/work.ts";
-import { searchProjects } from "../search/search.ts";
+import { isStrongMatch } from "../search/match_strength.ts";
+import { parseQuery } from "../search/query.ts";
+import { messageHits } from "../search/search.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
 import { oneLine } from "../text/sanitise.ts";
@@ -30,7 +32,19 @@ export interface Resumable {
   leftOut?: number;
 }
 
+/** The answer when no work matches the words well, and the caller can ask the person to choose. */
+export interface WeakMatches {
+  closest: Resumable[];
+}
+
+/** The work that was asked for, or else the work that matches some of the words, best first. */
+interface WorkMatch {
+  work?: Work;
+  closest?: Work[];
+}
+
 const MAX_SEARCH_HITS = 50;
+const MAX_CLOSEST = { toChooseFrom: 10, inError: 3 };
 
 /** Returns the latest session that continues `work`, or `work` itself if none does. */
 async function latestOfChain(projectWork: ProjectWork, work: Work): Promise<Work> {
@@ -47,55 +61,103 @@ async function workById(
   id: string,
 ): Promise<Work | undefined> {
   const name = await findSessionByPrefix(call, id);
-  return name ? await projectWork.readChain(name) : undefined;
+  return name ? await projectWork.readNotedWork(name) : undefined;
 }
 
-/** Returns the work of the best search hit. A background session counts as its parent. */
+/** Returns the texts that say what a piece of work is about. */
+const subjectTexts = ({ title, tasks, branch }: Work): string[] =>
+  [title?.text, branch, ...tasks.flatMap(({ name, plan }) => [name, plan])].map((text) =>
+    text ?? ""
+  );
+
+/**
+ * Finds the work of the best search hit that matches the words well. A background session
+ * counts as its parent.
+ */
 async function workByWords(
-  call: Call,
+  { context, project }: Call,
   projectWork: ProjectWork,
-  query: string,
-): Promise<Work | undefined> {
-  const hits = await searchProjects(call.context, [call.project.id], {
-    query,
-    literal: asUuid(query),
-    kind: "message",
+  words: string,
+): Promise<WorkMatch> {
+  const typedQuery = parseQuery(words, context.env.now());
+  if (typedQuery.terms.length === 0) return {};
+  const hits = await messageHits(context, project.id, typedQuery, {
+    query: words,
     limit: MAX_SEARCH_HITS,
   });
-  for (const name of new Set(hits.flatMap(({ session }) => session ?? []))) {
-    const hitWork = await projectWork.readChain(name);
+  const uuid = asUuid(words)?.toLowerCase();
+  const closest = new Map<string, Work>();
+  for (
+    const { session = "", snippet, query } of hits.sort((a, b) => b.score - a.score)
+  ) {
+    if (uuid && !snippet.toLowerCase().includes(uuid)) continue;
+    const hitWork = await projectWork.readNotedWork(session);
     const { background, parent } = hitWork?.start ?? {};
     const work = background ? parent && await projectWork.readChain(parent) : hitWork;
-    if (work) return await latestOfChain(projectWork, work);
+    if (!work) continue;
+    if (isStrongMatch(query, subjectTexts(work), snippet)) {
+      return { work: await latestOfChain(projectWork, work) };
+    }
+    if (closest.size === MAX_CLOSEST.toChooseFrom) continue;
+    const latest = await latestOfChain(projectWork, work);
+    closest.set(latest.name, latest);
   }
-  return undefined;
+  return { closest: [...closest.values()] };
 }
 
 /** Finds work by `query`, a session id or search words. Without it, returns the handoff's work. */
-async function findWork(call: Call, query: string | undefined): Promise<Work | undefined> {
+async function findWork(call: Call, query: string | undefined): Promise<WorkMatch> {
   const { context, project, caller: { standpoint = {} } } = call;
-  if (!query) return (await surveyWork(context, project, standpoint)).current;
+  if (!query) return { work: (await surveyWork(context, project, standpoint)).current };
   const projectWork = await openProjectWork(context, project.id, standpoint);
   // Looks like an id: one word with a digit, "_" or "-", at least six hex letters, or a JSON file.
   if (/^(?:[^\s\d_-]*[\d_-]\S*|[a-f]{6,})$|\.jsonl?(?:\.zst)?$/i.test(query)) {
-    return await workById(call, projectWork, query) ??
-      await workByWords(call, projectWork, query);
+    const work = await workById(call, projectWork, query);
+    return work ? { work } : await workByWords(call, projectWork, query);
   }
   // A short word such as "fade" could also be an id prefix. Try it as a search word first.
   const searchMatch = await workByWords(call, projectWork, query);
-  if (searchMatch || !/^[a-f]+$/i.test(query)) return searchMatch;
-  return await workById(call, projectWork, query);
+  if (searchMatch.work || !/^[a-f]+$/i.test(query)) return searchMatch;
+  return { work: await workById(call, projectWork, query) };
+}
+
+async function toResumable({ context, project }: Call, work: Work): Promise<Resumable> {
+  const { name: session, start: { host = "unknown" }, branch } = work;
+  const teammate = await teammatesIn(context, project, work);
+  return { session, host, task: sessionTitle(work), branch, teammate };
+}
+
+function weakMatchFailure(words: string, closest: Work[]): Failure {
+  const candidates = closest.slice(0, MAX_CLOSEST.inError).map((work) =>
+    `${work.name} (${oneLine(sessionTitle(work) ?? "no text", 70)})`
+  );
+  return new Failure(
+    "NOT_FOUND",
+    `No work matches enough of "${
+      oneLine(words, 200)
+    }", so nothing was picked. Give other words, or the id of one of the closest: ${
+      candidates.join("; ")
+    }`,
+  );
 }
 
 export const resumeOperation = defineOperation({
   name: "resume",
   description: "Find the work to carry on: by a session's id, by words, or else the handoff's.",
-  input: { wanted: z.optional(nonEmptyText(LIMITS.queryCharacters)), whole: flag },
+  input: {
+    wanted: z.optional(nonEmptyText(LIMITS.queryCharacters)),
+    whole: flag,
+    offerClosest: flag,
+  },
   effect: "reads",
   workContext: ({ wanted }) => ({ git: !wanted }),
-  async run(call, { wanted, whole }): Promise<Resumable> {
+  async run(call, { wanted, whole, offerClosest }): Promise<Resumable | WeakMatches> {
     const { context, project } = call;
-    const work = await findWork(call, wanted);
+    const { work, closest = [] } = await findWork(call, wanted);
+    if (!work && closest.length > 0) {
+      if (!offerClosest) throw weakMatchFailure(wanted ?? "", closest);
+      return { closest: await Promise.all(closest.map((other) => toResumable(call, other))) };
+    }
     if (!work) {
       throw new Failure(
         "NOT_FOUND",
@@ -106,9 +168,8 @@ export const resumeOperation = defineOperation({
           : `Project ${project.id} has no session to resume: carryover import finds past ones`,
       );
     }
-    const teammate = await teammatesIn(context, project, work);
-    const { name: session, start: { host = "unknown" }, branch } = work;
-    const resumable = { session, host, task: sessionTitle(work), branch, teammate };
+    const resumable = await toResumable(call, work);
+    const { session, teammate } = resumable;
     if (!whole) return resumable;
     // The host would treat a teammate's requests in the conversation as its own user's.
     if (teammate) {
@@ -123,5 +184,6 @@ export const resumeOperation = defineOperation({
     if (conversation.messages.length > 0) return { ...resumable, ...conversation };
     throw new Failure("REFUSED", `No request of ${session} is stored: resume it without --whole`);
   },
-  formatText: ({ session }) => session,
+  formatText: (output) =>
+    ("closest" in output ? output.closest : [output]).map(({ session }) => session).join("\n"),
 });

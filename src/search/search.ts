@@ -93,7 +93,8 @@ async function recordHits(
     }));
 }
 
-async function messageHits(
+/** Returns the matching messages, unsorted, each with its whole text as `snippet`. */
+export async function messageHits(
   context: Context,
   project: string,
   query: Query,

@@ -84,5 +84,7 @@ onBothBuilds(
     );
     includes(screen, "interrupted", "carries on claude-b");
     includes((await converse(world, "resume", [["login", "\x03"]])).screen, "Cancelled");
+    const weak = await converse(world, `resume pdf export > ${command}`, [["Add CSV", "\r"]]);
+    includes(weak.screen, "No work matches enough", "carries on claude-a");
   },
 );

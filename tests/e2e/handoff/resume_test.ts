@@ -193,3 +193,59 @@ scenario(
     assert.deepEqual([session, task], ["codex-t2", TASK]);
   },
 );
+
+scenario("a weak match is not picked, and everyday words still find the work", async (world) => {
+  const { story, older, newer } = await twoTasks(world);
+  const farApart = `One retry was needed. ${"Another step passed. ".repeat(15)}No backfill ran.`;
+  await story.session(["Tidy the footer", answer("I will retry"), answer(farApart)]);
+  const { code, out, err } = await world.run("resume pdf export --in codex");
+  assert.deepEqual([code > 0, out, world.files(/./, "state/resume")], [true, "", []]);
+  includes(err, "nothing was picked", `${older} (${TASK})`);
+  for (const wanted of ["backfill retry", "fix pdf export", "pdf-export", "login invoices"]) {
+    await assert.rejects(story.call("resume", { wanted }), /nothing was picked/, wanted);
+  }
+  const matches = {
+    "exporting invoices": older,
+    "the csv work from last month": older,
+    "csv export button": older,
+    "invoice rows": older,
+    "that login bug": newer,
+    "redirects": newer,
+  };
+  for (const [wanted, session] of Object.entries(matches)) {
+    assert.equal((await story.call("resume", { wanted })).session, session, wanted);
+  }
+});
+
+scenario("--cancel gives the next session the usual brief", async (world) => {
+  const { older, newer } = await twoTasks(world);
+  await world.ok("resume s1");
+  includes((await world.run("resume s1 --cancel")).err, "--cancel takes no");
+  includes(await world.ok("resume --cancel"), `no longer carries on ${older}`);
+  includes(await world.context("session-start", {}), `[${newer}]`);
+  assert.deepEqual(await world.json("resume --cancel"), { cancelled: null });
+});
+
+for (const host of ["claude", "codex"]) {
+  scenario(
+    `doctor counts a --whole copy as a session only once ${host} has run it`,
+    async (world) => {
+      await twoTasks(world);
+      await world.install(host);
+      const { hostSession } = await world.json(`resume s1 --in ${host} --whole`);
+      const report = async () => (await world.run("doctor --json")).out;
+      includes(await report(), "real session last briefed: never");
+      const name = Object.keys(snapshot(world.home, [".carryover"])).find((path) =>
+        path.endsWith(`${hostSession}.jsonl`)
+      );
+      const path = `${world.home}/${name}`;
+      const timestamp = new Date().toISOString();
+      const turn = host === "claude"
+        ? [{ type: "user", uuid: "u", timestamp, message: { role: "user", content: "Go on" } }]
+        : [{ type: "task_started", turn_id: "own" }, { type: "user_message", message: "Go on" }]
+          .map((payload) => ({ timestamp, type: "event_msg", payload }));
+      write(path, read(path) + turn.map((record) => `${JSON.stringify(record)}\n`).join(""));
+      includes(await report(), "never fired since install");
+    },
+  );
+}
