@@ -10,6 +10,7 @@ import {
   resolveReviewOperation,
   REVIEW_HEADINGS,
   reviewOperation,
+  withVersion,
 } from "../operations/review.ts";
 import type { ReviewItem } from "../operations/review_items.ts";
 import type { Project } from "../projects/projects.ts";
@@ -26,7 +27,8 @@ const MAX_SHOWN = { copies: 5, lines: 60 };
 type KeyChoice = [key: string, label: string, operation: UserOperation, input: Fields];
 
 /** Returns the ways to resolve an item, each with its key and the operation that it runs. */
-function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): KeyChoice[] {
+function choicesFor(item: ReviewItem): KeyChoice[] {
+  const { kind, ids: [first, ...copies], proposal } = item;
   const archiveInput = ([id, ...more]: unknown[]): Fields => ({ id, more, reason: kind });
   switch (kind) {
     case "proposed-edit":
@@ -36,8 +38,14 @@ function choicesFor({ kind, ids: [first, ...copies], proposal }: ReviewItem): Ke
       ];
     case "conflict":
       return [
-        ["1", "keep the first (-)", resolveReviewOperation, { choice: "reject", ids: copies }],
-        ["2", "take the other (+)", resolveReviewOperation, { choice: "accept", ids: copies }],
+        ["1", withVersion("keep the first (-)", item, 0), resolveReviewOperation, {
+          choice: "reject",
+          ids: copies,
+        }],
+        ["2", withVersion("take the other (+)", item, 1), resolveReviewOperation, {
+          choice: "accept",
+          ids: copies,
+        }],
         ["k", "keep both", resolveReviewOperation, { choice: "keep", ids: copies }],
       ];
     case "duplicate": {

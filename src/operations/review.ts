@@ -43,7 +43,7 @@ export const REVIEW_HEADINGS: Record<
   [heading: string, fix: string, otherwise: string]
 > = {
   "proposed-edit": ["Proposed edit", "Accept", "Reject"],
-  "conflict": ["Sync conflict", "Keep the first", "Take the other"],
+  "conflict": ["Sync conflict", "Keep the first (-)", "Take the other (+)"],
   "distilled": ["Distilled", "Keep", "Drop"],
   "duplicate": ["Duplicates", "Keep the first", "Keep all"],
   "stale": ["Stale", "Archive", "Keep"],
@@ -73,6 +73,20 @@ async function addSource(call: Call, item: ReviewItem, record: MemoryRecord): Pr
   item.teammate = await sessionTeammate(call, source.session);
 }
 
+/** Says whose each version of a conflict is. If that is the same for both, adds when each was saved. */
+function describeVersions(versions: MemoryRecord[], teammates: (string | undefined)[]): string[] {
+  const writers = versions.map(({ author }, index) =>
+    byTeammate(teammates[index]) ?? (author ? "by you" : "with no author")
+  );
+  if (writers[0] !== writers[1]) return writers;
+  return versions.map(({ updated }, index) => `${writers[index]}, saved ${isoTime(updated)}`);
+}
+
+/** Adds to the label of a conflict's choice whose version the choice keeps. */
+export function withVersion(label: string, { versions }: ReviewItem, index: number): string {
+  return versions ? `${label}, ${versions[index]}` : label;
+}
+
 function formatItem(item: ReviewItem): string {
   const { kind, ids, detail, fix, otherwise, teammate } = item;
   const diff = kind === "distilled" ? distilledLines(item) : item.diff ?? [];
@@ -85,8 +99,8 @@ function formatItem(item: ReviewItem): string {
     ...diff.length > MAX_SHOWN.lines
       ? [`    … and ${count(diff.length - MAX_SHOWN.lines, "more line")}`]
       : [],
-    `  ${fixLabel}: ${fix}`,
-    `  ${otherwiseLabel}: ${otherwise}`,
+    `  ${withVersion(fixLabel, item, 0)}: ${fix}`,
+    `  ${withVersion(otherwiseLabel, item, 1)}: ${otherwise}`,
   ].join("\n");
 }
 
@@ -120,6 +134,7 @@ export const reviewOperation = defineOperation({
       if (!before || !after) continue;
       item.diff = diffRecords(before, after);
       const names = [await teammateOf(before.author), await teammateOf(after.author)];
+      if (item.kind === "conflict") item.versions = describeVersions([before, after], names);
       item.teammate = [...new Set(names)].filter(Boolean).join(" and ") || undefined;
     }
     return { items };
@@ -174,7 +189,8 @@ async function resolveProposal(call: Call, proposal: Proposal, accept: boolean):
   if (accept) {
     const reason = [`proposed by ${describeWriter(proposal)}`, proposal.reason].filter(Boolean)
       .join(": ");
-    const changeInfo = { writer: call.caller, action: proposal.action, reason };
+    const textBy = proposal.author ? proposal : undefined;
+    const changeInfo = { writer: call.caller, action: proposal.action, reason, textBy };
     await editRecord(call.context, address, edit, changeInfo);
   }
   removeFile(path);
@@ -198,7 +214,7 @@ async function resolveConflict(
   if (!copy) throw recordNotFoundError(call, id);
   const reason = "a sync conflict was settled";
   if (accept) {
-    const changeInfo = { writer, action: "replaced", reason, from: address };
+    const changeInfo = { writer, action: "replaced", reason, from: address, textBy: copy };
     await editRecord(
       context,
       original,

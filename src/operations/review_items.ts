@@ -39,6 +39,8 @@ export interface ReviewItem {
   diff?: string[];
   /** The teammates who wrote text that `diff` shows. */
   teammate?: string;
+  /** For a conflict, whose each version is, in the order of `ids`: "by you", for example. */
+  versions?: string[];
   /** The text of a distilled record. */
   body?: string;
   /** The message that a record was distilled from. Absent if the message is not stored here. */

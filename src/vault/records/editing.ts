@@ -50,6 +50,8 @@ export interface EditDetails {
    * not checked.
    */
   from?: RecordAddress;
+  /** Who wrote the new text, if the writer only accepts that text. */
+  textBy?: Pick<Writer, "author">;
 }
 
 function withLockedRecord<T>(
@@ -81,14 +83,14 @@ async function freeAddress(
 }
 
 /**
- * Sets the given fields. The writer becomes the author, unless only `status`, `keep`,
+ * Sets the given fields. The writer, or `textBy`, becomes the author, unless only `status`, `keep`,
  * `reviewed` or `shared` changes.
  */
 export function editRecord(
   context: Context,
   address: RecordAddress,
   edit: Edit,
-  { writer, action, reason, from }: EditDetails,
+  { writer, action, reason, from, textBy }: EditDetails,
 ): Promise<SaveResult> {
   return withLockedRecord(context, address, async (before): Promise<SaveResult> => {
     let after = { ...before, ...edit, updated: context.env.now() };
@@ -104,7 +106,7 @@ export function editRecord(
       await freeAddress(context, address.owner, address.kind, after.title);
     }
     if (fields.some((field) => !["status", "keep", "reviewed", "shared"].includes(field))) {
-      after = { ...after, ...writerOf(writer) };
+      after = { ...after, ...writerOf(writer), author: (textBy ?? writer).author };
     }
     if ("savedOn" in edit) after.savedOn = edit.savedOn;
     after.savedOn = savedOnAfterWrite(address.owner, before, after, { isResave: false });
