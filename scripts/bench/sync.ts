@@ -54,13 +54,13 @@ function measureSyncs(executable: string, projects: number): Promise<number[]> {
       };
       await sendNewRecord();
       const first = await timeWithPeakMemory(receiver, {
-        ...syncJob("came in"),
+        ...syncJob("; received "),
         verify: sendNewRecord,
       });
-      const idle = { ...syncJob(": 0 files came in"), verify: sendNewRecord };
+      const idle = { ...syncJob("received nothing"), verify: sendNewRecord };
       const { cpuMs, baselineCpuMs } = await compareWithBaseline(
         receiver,
-        syncJob(": 1 file came in"),
+        syncJob("received 1 fact"),
         idle,
         MEASURE_SECONDS,
       );

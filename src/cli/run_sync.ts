@@ -6,27 +6,24 @@ import { memoryOf, requireLocalVault } from "../operations/routing/memory.ts";
 import { takeUnprintedSyncNotices } from "../sync/notices.ts";
 import { writeAutoSync } from "../sync/auto_sync_status.ts";
 import { syncAll, type SyncFailure } from "../operations/sync_all.ts";
-import { changeConsent, withIds } from "../sync/consent.ts";
-import { withSyncLock } from "../sync/git/local_repositories.ts";
-import { withoutPassword } from "../sync/git/peers.ts";
 import { joinReports, type SyncReport } from "../sync/report.ts";
 import { syncReportText } from "../sync/report_text.ts";
-import { listSyncRemotes, remoteKey, setRemote } from "../sync/git/sync_remotes.ts";
+import { isSameRemote, listSyncRemotes } from "../sync/git/sync_remotes.ts";
 import { type GitSyncRequest, syncVault } from "../sync/git/sync.ts";
 import { absolutePath } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { writeError } from "../system/stdio.ts";
 import { oneLine } from "../text/sanitise.ts";
 import { type Cli, isInteractive, print, printResult } from "./command_support.ts";
+import { createReplacePrompt, type RemoteChoice, unshare } from "./sync_remotes.ts";
 
-interface SyncOptions {
+interface SyncOptions extends RemoteChoice {
   project?: string;
   remote?: string;
   bundle?: string;
   encrypt?: boolean;
   sessions?: boolean;
   unshare?: boolean;
-  dryRun?: boolean;
   yes?: boolean;
 }
 
@@ -86,6 +83,11 @@ async function askPassphrase(cli: Cli, path: string, isNew: boolean): Promise<st
   throw new Failure("REFUSED", "The two passphrases differ. Nothing was changed");
 }
 
+/** Returns `--remote`. Git runs in one of carryover's own folders, so a path is made absolute. */
+function namedRemote({ context }: Cli, { remote }: SyncOptions): string | undefined {
+  return remote && !/^[^/]{2,}:/.test(remote) ? absolutePath(context.env, remote) : remote;
+}
+
 /** Syncs with the remote or the bundle that the flags name. */
 async function syncWithDestination(
   cli: Cli,
@@ -94,12 +96,10 @@ async function syncWithDestination(
 ): Promise<SyncReport> {
   const { context, context: { env } } = cli;
   const { dryRun, encrypt, sessions } = options;
-  // Git runs in one of carryover's own folders, so a relative path must be made absolute first.
-  const isPath = options.remote && !/^[^/]{2,}:/.test(options.remote);
-  const remote = isPath ? absolutePath(env, options.remote ?? "") : options.remote;
+  const remote = namedRemote(cli, options);
   const bundle = options.bundle && absolutePath(env, options.bundle);
   const existingShare = (remote ? await listSyncRemotes(env) : [])
-    .find((share) => remoteKey(share.remote) === remoteKey(remote ?? ""));
+    .find((share) => isSameRemote(share.remote, remote ?? ""));
   const gotWholeVault = existingShare && !existingShare.projects;
   const current = project ?? await requireProject(context).catch(() => undefined);
   const report = await syncVault(context, {
@@ -116,6 +116,7 @@ async function syncWithDestination(
     hasPassphrase: !!env.variables.CARRYOVER_PASSPHRASE,
     passphrase: (isNew) => askPassphrase(cli, bundle ?? "", isNew),
     confirm: createConsentPrompt(cli, options),
+    replacesOthers: createReplacePrompt(cli, options, (line) => printNotice(cli, line)),
   });
   if (gotWholeVault && project && !dryRun) {
     printNotice(
@@ -124,30 +125,6 @@ async function syncWithDestination(
     );
   }
   return report;
-}
-
-/** Forgets the remote of the project, or of the whole vault, and withdraws the consent for it. */
-async function unshare(cli: Cli, project: Project | undefined): Promise<void> {
-  const { context, context: { env } } = cli;
-  const share = (await listSyncRemotes(env))
-    .find(({ projects }) => project ? projects?.includes(project.id) : !projects);
-  const subject = project?.id ?? "The whole vault";
-  if (!share) throw new Failure("NOT_FOUND", `${subject} has no remote of its own`);
-  const ids = project && [project.id];
-  await withSyncLock(context, async () => {
-    changeConsent(env, remoteKey(share.remote), ({ projects, sessions }) => ({
-      wholeVault: false,
-      projects: withIds(projects, ids ?? [], false),
-      sessions: withIds(sessions, ids ?? [], false),
-    }));
-    await setRemote(env, ids, undefined);
-  });
-  const peer = withoutPassword(share.remote);
-  printResult(
-    cli,
-    { unshared: project?.id ?? null, peer },
-    () => `${subject} no longer goes to ${peer}. What went before stays there.`,
-  );
 }
 
 export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
@@ -161,11 +138,14 @@ export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
   if (options.encrypt && !options.bundle) {
     throw new Failure("USAGE", "--encrypt needs --bundle FILE");
   }
+  if ((options.add || options.replace) && !options.remote) {
+    throw new Failure("USAGE", `--${options.add ? "add" : "replace"} needs --remote URL`);
+  }
   if (options.sessions !== undefined && !options.project) {
     throw new Failure("USAGE", "--sessions needs --project. For the whole vault, set syncSessions");
   }
   const only = options.project ? await requireProject(context, options.project) : undefined;
-  if (options.unshare) return await unshare(cli, only);
+  if (options.unshare) return await unshare(cli, only, namedRemote(cli, options));
   let reports: SyncReport[];
   let failed: SyncFailure[] = [];
   if (options.remote || options.bundle) reports = [await syncWithDestination(cli, options, only)];

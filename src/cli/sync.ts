@@ -17,6 +17,12 @@ export const registerSync: RegisterCommands = (program, cli) => {
       "a git repository for the memory, not the code's; later syncs use it too",
     )
     .addOption(
+      new Option("--add", "with --remote, keep syncing with the earlier remotes too").conflicts(
+        "replace",
+      ),
+    )
+    .option("--replace", "with --remote, forget the earlier remotes")
+    .addOption(
       new Option(
         "--bundle <file>",
         "sync through this file, for example on a USB drive; it is created if missing",
@@ -32,9 +38,9 @@ export const registerSync: RegisterCommands = (program, cli) => {
     .addOption(
       new Option(
         "--unshare",
-        "stop syncing with the project's remote, or without --project with the vault's",
+        "forget the project's remotes, or without --project the vault's; with --remote, only that remote",
       )
-        .conflicts(["remote", "bundle", "dryRun", "sessions"]),
+        .conflicts(["add", "replace", "bundle", "dryRun", "sessions"]),
     )
     .option("--dry-run", "only show what would be sent")
     .option("-y, --yes", "send the whole vault, or further projects, to a new place without asking")

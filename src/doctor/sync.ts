@@ -5,7 +5,7 @@ import { pingServer, remedyOf } from "../sync/http/api_client.ts";
 import { memoryOf } from "../operations/routing/memory.ts";
 import { autoSyncProblems, readAutoSync } from "../sync/auto_sync_status.ts";
 import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
-import { listSyncRemotes } from "../sync/git/sync_remotes.ts";
+import { describeRemote, remoteStatuses } from "../sync/remote_status.ts";
 import { describeError } from "../system/errors.ts";
 import { formatAge } from "../system/time.ts";
 import { type Check, fail, findingsOrOk, ok, warn } from "./check.ts";
@@ -52,16 +52,30 @@ async function checkHybridSync(context: Context): Promise<Check[]> {
   );
 }
 
-async function checkAutoSync(context: Context): Promise<Check[]> {
+async function checkRemotes(context: Context): Promise<Check[]> {
+  try {
+    const remotes = await remoteStatuses(context);
+    const checks = remotes.map((remote) =>
+      ok("sync.remote", `${remote.project ?? "This machine"} syncs with ${describeRemote(remote)}`)
+    );
+    return [...checks, ...checkAutoSync(context, remotes.length > 0)];
+  } catch (error) {
+    return [
+      fail(
+        context.config.autoSync ? "sync.auto" : "sync.remote",
+        describeError(error),
+        SYNC_COMMAND,
+      ),
+    ];
+  }
+}
+
+function checkAutoSync(context: Context, hasRemote: boolean): Check[] {
   const { env, config } = context;
   if (!config.autoSync) return [];
-  try {
-    if (!memoryOf(context).usesServer && (await listSyncRemotes(env)).length === 0) {
-      const fix = `${SYNC_COMMAND} --project . --remote URL`;
-      return [warn("sync.auto", "autoSync is on, and no remote is remembered", fix)];
-    }
-  } catch (error) {
-    return [fail("sync.auto", describeError(error), SYNC_COMMAND)];
+  if (!memoryOf(context).usesServer && !hasRemote) {
+    const fix = `${SYNC_COMMAND} --project . --remote URL`;
+    return [warn("sync.auto", "autoSync is on, and no remote is remembered", fix)];
   }
   const lastRun = readAutoSync(env);
   return findingsOrOk(
@@ -77,6 +91,6 @@ export async function checkSharing(context: Context): Promise<Check[]> {
   return [
     ...await checkServer(context),
     ...await checkHybridSync(context),
-    ...await checkAutoSync(context),
+    ...await checkRemotes(context),
   ];
 }

@@ -140,7 +140,7 @@ const TABLE = {
   syncStatus: { path: "standing/<project>.json", holds: "How far a project is behind the server" },
   syncRemotes: {
     path: "shares.json",
-    holds: "The remote of the whole vault, and of each shared project",
+    holds: "The remotes of the whole vault, and of each shared project",
   },
   syncConsent: {
     path: "sync-consent.json",

@@ -9,7 +9,7 @@
 import type { Context } from "../home/context.ts";
 import { changeConsent, readConsent } from "../sync/consent.ts";
 import { BRANCH, readRefs, removeRepository, repositoryAt } from "../sync/git/repository.ts";
-import { readVaultRemote, setRemote } from "../sync/git/sync_remotes.ts";
+import { storeVaultOrigin } from "../sync/git/sync_remotes.ts";
 import { diskVault } from "../sync/merge/disk_vault.ts";
 import { newOutcome } from "../sync/merge/outcome.ts";
 import { withReplica } from "../sync/merge/replica.ts";
@@ -32,7 +32,7 @@ export async function retireVaultRepository(context: Context): Promise<void> {
   if (!exists(folder) || hasUserMadeRepository(env)) return;
   if (!exists(`${folder}/HEAD`)) return removeRepository(folder);
   const repository = repositoryAt(env, folder);
-  await setRemote(env, undefined, await readVaultRemote(env));
+  await storeVaultOrigin(env);
   const { [BRANCH]: head, [MERGED_REF]: merged } = await readRefs(repository);
   for (const name of head ? await destinationsOfHistory(repository, head) : []) {
     changeConsent(env, earlierBundleKey(name), (consent) => ({ ...consent, wholeVault: true }));

@@ -7,7 +7,9 @@ import { toHandoff } from "../handoff/handoff.ts";
 import { IGNORED_FOLDER_NOTICE } from "../home/ignore.ts";
 import { memoryOf } from "./routing/memory.ts";
 import { autoSyncProblems } from "../sync/auto_sync_status.ts";
+import { describeRemote, remoteStatuses } from "../sync/remote_status.ts";
 import { currentSyncStatuses, syncStatusLines } from "../sync/status.ts";
+import { describeError } from "../system/errors.ts";
 import { pasteableCommand } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { formatAge } from "../system/time.ts";
@@ -39,6 +41,9 @@ export const statusOperation = defineOperation({
     const { current: work } = await surveyWork(context, projectWithCheckout, standpoint);
     const handoff = work && toHandoff(work);
     const [syncStatus] = await currentSyncStatuses(context, project.id);
+    const remoteProblems: string[] = [];
+    const remotes = context.visitor ? undefined : await remoteStatuses(context, project.id)
+      .catch((error) => void remoteProblems.push(describeError(error)));
     return {
       project,
       branch,
@@ -52,8 +57,10 @@ export const statusOperation = defineOperation({
       review: review.length,
       behind: syncStatus?.behind,
       ahead: syncStatus?.ahead,
+      remotes,
       problems: [
         ...config.problems,
+        ...remoteProblems,
         ...syncStatus ? syncStatusLines(syncStatus) : [],
         ...context.visitor ? [] : autoSyncProblems(context),
         ...listing.damaged.map(({ path, problem }) => `Skipped ${path}: ${problem}`),
@@ -73,6 +80,8 @@ export const statusOperation = defineOperation({
       ...handoff
         ? [`Last handoff: ${oneLine(handoff.host, 40)}, ${formatAge(handoff.at, now)}.`]
         : [],
+      ...status.remotes?.map((remote) => oneLine(`Syncs with ${describeRemote(remote)}.`, 600)) ??
+        [],
       ...queued > 0 ? [`Waiting in the queue: ${queued}.`] : [],
       ...review > 0
         ? [`To review: ${review}. Run: ${pasteableCommand(["review"], project.id)}`]

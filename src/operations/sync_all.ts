@@ -5,10 +5,11 @@ import type { Identity, Project } from "../projects/projects.ts";
 import { changeConsent, serverConsentKey, withIds } from "../sync/consent.ts";
 import { removeOutdatedRepositories, withSyncLock } from "../sync/git/local_repositories.ts";
 import { withoutPassword } from "../sync/git/peers.ts";
-import { joinReports, type SyncReport } from "../sync/report.ts";
-import { listSyncRemotes, type SyncRemote } from "../sync/git/sync_remotes.ts";
+import { joinReports, joinRounds, type SyncReport } from "../sync/report.ts";
+import { listSyncRemotes, remotesOf, type SyncRemote } from "../sync/git/sync_remotes.ts";
 import { syncVault } from "../sync/git/sync.ts";
-import { codeOf, describeError, type FailureCode } from "../system/errors.ts";
+import { splitOwner } from "../sync/merge/files.ts";
+import { codeOf, describeError, Failure, type FailureCode } from "../system/errors.ts";
 import { syncProjectsWithServer } from "./routing/hybrid.ts";
 import { syncsWithServer } from "../sync/http/server_scope.ts";
 import { listSyncStatuses } from "../sync/status.ts";
@@ -30,11 +31,39 @@ export interface SyncAllRequest {
   unattended?: boolean;
 }
 
-/** Returns where one project syncs to: its own remotes, or else the whole vault's remote. */
+/** Returns where one project syncs to: its own remotes, or else the whole vault's remotes. */
 function sharesForProject({ id }: Identity, shares: SyncRemote[]): SyncRemote[] {
-  const projectShares = shares.filter(({ projects }) => projects?.includes(id));
-  return (projectShares.length > 0 ? projectShares : shares.filter(({ projects }) => !projects))
+  const projectShares = remotesOf(shares, [id]);
+  return (projectShares.length > 0 ? projectShares : remotesOf(shares, undefined))
     .map(({ remote }) => ({ remote, projects: [id] }));
+}
+
+/** Whether a sync brought in a change that belongs on this remote too. */
+function broughtChangesFor({ projects }: SyncRemote, { incoming }: SyncReport): boolean {
+  return incoming.some(({ path }) => !projects || projects.includes(splitOwner(path)?.[0] ?? ""));
+}
+
+/**
+ * Syncs with each remote in turn. A remote is synced a second time if a later remote brought in
+ * changes, so that one run carries a record or a purge from any remote to all the others.
+ */
+async function syncRemotes(
+  shares: SyncRemote[],
+  sync: (share: SyncRemote) => Promise<SyncReport | undefined>,
+): Promise<SyncReport[]> {
+  const synced: { share: SyncRemote; report: SyncReport }[] = [];
+  for (const share of shares) {
+    const report = await sync(share);
+    if (report) synced.push({ share, report });
+  }
+  const reports: SyncReport[] = [];
+  for (const [index, { share, report }] of synced.entries()) {
+    const isBehind = !report.dryRun &&
+      synced.slice(index + 1).some((later) => broughtChangesFor(share, later.report));
+    const second = isBehind ? await sync(share) : undefined;
+    reports.push(second ? joinRounds(report, second) : report);
+  }
+  return reports;
 }
 
 /** Syncs with every destination. A failure is collected, and does not stop the other syncs. */
@@ -43,25 +72,22 @@ export async function syncAll(
   { only, sessions, currentProjects = [], dryRun, unattended }: SyncAllRequest,
 ): Promise<{ reports: SyncReport[]; failed: SyncFailure[] }> {
   const { env, config } = context;
-  const reports: SyncReport[] = [];
   const failed: SyncFailure[] = [];
-  const recordFailure = (peer: string, error: unknown): void =>
+  const recordFailure = (peer: string, error: unknown): undefined =>
     void failed.push({ peer, code: codeOf(error), message: describeError(error) });
-  const shares = await listSyncRemotes(env);
-  for (const share of only ? sharesForProject(only, shares) : shares) {
-    const request = {
-      ...share,
-      project: only,
-      checkout: only?.checkout,
-      sessions,
-      dryRun,
-      unattended,
-    };
-    await syncVault(context, request).then(
-      (report) => reports.push(report),
-      (error) => recordFailure(withoutPassword(share.remote), error),
+  const remembered = await listSyncRemotes(env);
+  const shares = only ? sharesForProject(only, remembered) : remembered;
+  if (sessions && shares.length > 1) {
+    const names = shares.map(({ remote }) => withoutPassword(remote)).join(", ");
+    throw new Failure(
+      "USAGE",
+      `Nothing was sent. The project has several remotes (${names}): add --remote URL to say which gets its sessions`,
     );
   }
+  const request = { project: only, checkout: only?.checkout, sessions, dryRun, unattended };
+  const reports = await syncRemotes(shares, (share) =>
+    syncVault(context, { ...share, ...request })
+      .catch((error) => recordFailure(withoutPassword(share.remote), error)));
   if (config.mode === "hybrid" && !dryRun && (!only || await syncsWithServer(context, only))) {
     checkWritesAllowed(context);
     if (only && sessions !== undefined) {

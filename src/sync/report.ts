@@ -1,11 +1,13 @@
 /** Builds the report of what a sync did, for text and JSON output. */
 import { basename } from "pathe";
-import { GLOBAL } from "../home/layout.ts";
+import { GLOBAL, ownerFolder } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { isFields } from "../system/json.ts";
+import { originalsOf } from "../vault/records/conflicts.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { stopsCommand } from "../vault/records/record.ts";
-import { classifyPath, splitOwner, type VaultFile } from "./merge/files.ts";
+import { hashedRecordKey } from "../vault/tombstones.ts";
+import { classifyPath, splitOwner, tombstoneFile, type VaultFile } from "./merge/files.ts";
 import type { LeftBehind } from "./merge/vault.ts";
 import type { MergeOutcome, SyncedFileChange } from "./merge/outcome.ts";
 
@@ -30,6 +32,8 @@ export interface SyncReport {
   outgoing: SyncedFileChange[];
   /** The file names of the conflict copies made for records that both sides had changed. */
   conflicts: string[];
+  /** The records that those conflict copies belong to. */
+  inConflict: { id: string; scope: string }[];
   notable: NotableRecord[];
   /** The records whose files were missing here, and were restored from the other side. */
   restored: { id: string; scope: string }[];
@@ -37,7 +41,9 @@ export interface SyncReport {
   leftBehind: (LeftBehind & { side: "here" | "there" })[];
   /** The other side's projects that were not synced. */
   others: string[];
-  /** How many files were sent, by record kind and for sessions, logs and purges. */
+  /** The remotes that are forgotten, because this peer replaces them. */
+  replaced?: string[];
+  /** How much was sent, by record kind and for sessions, logs and purges. */
   sent: Record<string, number>;
   /** How many personal records were not sent. */
   personal: number;
@@ -96,19 +102,58 @@ async function notableAmong(
   return notable;
 }
 
-function countByKind(outgoing: SyncedFileChange[]): Record<string, number> {
+/**
+ * Counts the records and sessions that these changes erase. A conflict copy that is erased together
+ * with its record is part of the same purge.
+ */
+function countPurges(changes: SyncedFileChange[]): number {
+  const paths = new Set(changes.map(({ path }) => path));
+  const erased = changes.flatMap(({ path: vaultPath, change }) => {
+    const [owner = "", path = ""] = splitOwner(vaultPath) ?? [];
+    const file = change === "deleted" ? classifyPath(owner, path) : undefined;
+    if (!file || !("id" in file)) return [];
+    const tombstone = `${ownerFolder(owner)}/${tombstoneFile(hashedRecordKey(file.id))}`;
+    return paths.has(tombstone) ? { owner, id: file.id } : [];
+  });
+  const names = new Set(erased.map(({ owner, id }) => `${owner} ${id}`));
+  return erased.filter(({ owner, id }) =>
+    !originalsOf(id).some((original) => names.has(`${owner} ${original}`))
+  ).length;
+}
+
+/** Counts records by kind, and sessions, logs and purges. Sync's own files are not counted. */
+export function countByKind(changes: SyncedFileChange[]): Record<string, number> {
   const counts: Record<string, number> = {};
-  for (const { path: vaultPath, change } of outgoing) {
-    const file = classifyPath(...splitOwner(vaultPath) ?? ["", ""]);
-    if (!file || change === "deleted" || file.type === "lineage" || file.type === "project") {
-      continue;
-    }
-    const kind = file.type === "record"
-      ? file.address.kind
-      : file.type.replace("tombstone", "purge");
+  for (const { path, change } of changes) {
+    const file = change === "deleted" ? undefined : classifyPath(...splitOwner(path) ?? ["", ""]);
+    if (!file || !["record", "session", "log"].includes(file.type)) continue;
+    const kind = file.type === "record" ? file.address.kind : file.type;
     counts[kind] = (counts[kind] ?? 0) + 1;
   }
-  return counts;
+  const purge = countPurges(changes);
+  return purge > 0 ? { ...counts, purge } : counts;
+}
+
+/** Whether a change adds or edits a file that is named like a conflict copy. */
+export function writesConflictCopy({ path, change }: SyncedFileChange): boolean {
+  return change !== "deleted" && recordsAt([path]).some(({ id }) => originalsOf(id).length > 0);
+}
+
+/** Returns the records that got these conflict copies, with the project ids of this machine. */
+function recordsInConflict(
+  copies: string[],
+  incoming: SyncedFileChange[],
+): SyncReport["inConflict"] {
+  const received = copies.length > 0 ? recordsAt(incoming.map(({ path }) => path)) : [];
+  const records = recordsAt(copies).map((copy) => {
+    const sameId = received.filter(({ id }) => id === copy.id).map(({ address }) => address.owner);
+    const { owner } = copy.address;
+    return {
+      id: originalsOf(copy.id)[0] ?? copy.id,
+      scope: sameId.includes(owner) ? owner : sameId[0] ?? owner,
+    };
+  });
+  return [...new Map(records.map((record) => [`${record.scope} ${record.id}`, record])).values()];
 }
 
 export async function buildSyncReport(
@@ -119,6 +164,7 @@ export async function buildSyncReport(
   outgoing = netChanges(there.changes),
 ): Promise<SyncReport> {
   const incoming = netChanges(here.changes);
+  const copies = [...here.conflicts, ...there.conflicts];
   const leftBehindOn = (
     side: "here" | "there",
     { leftBehind }: MergeOutcome,
@@ -130,7 +176,8 @@ export async function buildSyncReport(
     dryRun,
     incoming,
     outgoing,
-    conflicts: [...new Set([...here.conflicts, ...there.conflicts].map((path) => basename(path)))],
+    conflicts: [...new Set(copies.map((path) => basename(path)))],
+    inConflict: recordsInConflict(copies, incoming),
     notable: dryRun ? [] : await notableAmong(env, incoming),
     restored: recordsAt(here.restored).map(({ id, address }) => ({ id, scope: address.owner })),
     leftBehind: [...leftBehindOn("here", here), ...leftBehindOn("there", there)],
@@ -150,6 +197,20 @@ export function projectsAddedBy({ incoming, outgoing }: SyncReport): string[] {
   });
 }
 
+/** Combines the reports of two syncs in a row with the same peer. */
+export function joinRounds(first: SyncReport, second: SyncReport): SyncReport {
+  const joined = joinReports([first, second]);
+  const outgoing = netChanges(joined.outgoing);
+  const { leftBehind, others, personal, sessionsKept } = second;
+  return {
+    ...joined,
+    ...{ leftBehind, others, personal, sessionsKept },
+    incoming: netChanges(joined.incoming),
+    outgoing,
+    sent: countByKind(outgoing),
+  };
+}
+
 /** Combines the reports of several syncs into one. */
 export function joinReports(reports: SyncReport[]): SyncReport {
   const all = <T>(part: (report: SyncReport) => T[]): T[] => reports.flatMap(part);
@@ -157,11 +218,13 @@ export function joinReports(reports: SyncReport[]): SyncReport {
     peer: [...new Set(reports.map(({ peer }) => peer))].join(", "),
     dryRun: reports.some(({ dryRun }) => dryRun),
     projects: reports.length > 0 && reports.every(({ projects }) => projects)
-      ? all(({ projects = [] }) => projects)
+      ? [...new Set(all(({ projects = [] }) => projects))]
       : undefined,
     incoming: all(({ incoming }) => incoming),
     outgoing: all(({ outgoing }) => outgoing),
     conflicts: all(({ conflicts }) => conflicts),
+    inConflict: all(({ inConflict }) => inConflict),
+    replaced: reports.find(({ replaced }) => replaced)?.replaced,
     notable: all(({ notable }) => notable),
     restored: all(({ restored }) => restored),
     leftBehind: all(({ leftBehind }) => leftBehind),

@@ -2,16 +2,22 @@
 import { pasteableCommand } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { oneLine, sanitiseLine } from "../text/sanitise.ts";
-import type { NotableRecord, SyncReport } from "./report.ts";
+import type { SyncedFileChange } from "./merge/outcome.ts";
+import { countByKind, type NotableRecord, type SyncReport, writesConflictCopy } from "./report.ts";
 
 function notableLine({ id, scope, severity, title, stop, author }: NotableRecord): string {
   const facts = [scope, severity, stop && "stops a command", author && `by ${author}`];
-  return oneLine(`came in: ${id} (${facts.filter(Boolean).join(", ")}): ${title}`, 2000);
+  return oneLine(`received: ${id} (${facts.filter(Boolean).join(", ")}): ${title}`, 2000);
 }
 
 function restoredLine({ id, scope }: SyncReport["restored"][number]): string {
   const command = pasteableCommand(["forget", id], scope);
   return `came back: ${id}, whose file was missing here. To remove a record, use: ${command}`;
+}
+
+function conflictLine({ id, scope }: SyncReport["inConflict"][number]): string {
+  const command = pasteableCommand(["review"], scope);
+  return `conflict: ${id} was changed on both sides, so both versions are kept. To choose, run: ${command}`;
 }
 
 export function leftBehindLine({ path, side, problem }: SyncReport["leftBehind"][number]): string {
@@ -60,23 +66,27 @@ function withoutSessionsLines({ withoutSessions, projects }: SyncReport): string
     ];
 }
 
-export function syncReportText(report: SyncReport): string {
-  const { peer, dryRun, projects, incoming, outgoing, others } = report;
-  const [incomingCount, outgoingCount] = [
-    count(incoming.length, "file"),
-    count(outgoing.length, "file"),
-  ];
-  const kinds = Object.entries(report.sent)
+/** Says what went in one direction, such as "2 traps, 1 session" or "nothing". */
+function describeChanges(changes: SyncedFileChange[]): string {
+  const copies = changes.filter(writesConflictCopy).length;
+  const parts = Object.entries(countByKind(changes.filter((change) => !writesConflictCopy(change))))
     .map(([kind, amount]) => count(amount, kind === "scratch" ? "scratch note" : kind));
-  const byKind = kinds.length > 0 ? ` (${kinds.join(", ")})` : "";
+  if (copies > 0) parts.push(`${copies} conflict ${copies === 1 ? "copy" : "copies"}`);
+  return parts.join(", ") || (changes.length > 0 ? "only bookkeeping files" : "nothing");
+}
+
+export function syncReportText(report: SyncReport): string {
+  const { peer, dryRun, projects, incoming, outgoing, others, replaced = [] } = report;
+  const [sent, received] = [describeChanges(outgoing), describeChanges(incoming)];
   const projectNames = projects ? `${projects.join(", ")} ` : "";
   const details = [
-    ...dryRun ? outgoing.map(({ path, change }) => `would leave (${change}): ${path}`) : [],
+    ...dryRun ? outgoing.map(({ path, change }) => `file to send (${change}): ${path}`) : [],
+    ...replaced.map((remote) =>
+      `${dryRun ? "would forget" : "forgot"} the remote ${remote}. What went before stays there`
+    ),
     ...notSentLines(report),
     ...withoutSessionsLines(report),
-    ...report.conflicts.map((name) =>
-      `conflict: changed on both sides, so both versions are kept; the other is ${name}`
-    ),
+    ...report.inConflict.map(conflictLine),
     ...report.notable.map(notableLine),
     ...dryRun ? [] : report.restored.map(restoredLine),
     ...report.leftBehind.map(leftBehindLine),
@@ -90,8 +100,8 @@ export function syncReportText(report: SyncReport): string {
   ];
   return [
     dryRun
-      ? `With ${peer}: ${incomingCount} would come in, and ${outgoingCount} would leave${byKind}.`
-      : `Synced ${projectNames}with ${peer}: ${incomingCount} came in, ${outgoingCount} left${byKind}.`,
+      ? `With ${peer}: would send ${sent}; would receive ${received}.`
+      : `Synced ${projectNames}with ${peer}: sent ${sent}; received ${received}.`,
     ...details.map((line) => `- ${line}`),
   ].map(sanitiseLine).join("\n");
 }

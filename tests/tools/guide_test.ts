@@ -5,10 +5,10 @@ import { VERSION } from "../../src/system/version.ts";
 import { examplesOf, runExample } from "../support/guide.ts";
 import { doMainJob } from "../support/main_job.ts";
 import { recordedScenario } from "../support/recorded.ts";
-import { SHOP } from "../support/team.ts";
+import { emptyRemote, historyOf, SHOP } from "../support/team.ts";
 import { ARCHIVE, must, RELEASE } from "../support/tools.ts";
 import { claudeSession } from "../support/transcripts.ts";
-import { includes, scenario, write } from "../support/world.ts";
+import { excludes, includes, scenario, write } from "../support/world.ts";
 
 scenario("the pages on switching, older work and why work as they are written", async (world) => {
   const repository = await world.repo();
@@ -53,6 +53,8 @@ scenario("the page on monorepos and containers works as it is written", async (y
     write(`${share}/${name}`, Deno.readFileSync(`${RELEASE}/${name}`));
   }
   await claudeSession(you).user("Add rate limits to the orders endpoint").fire("stop");
+  const team = await emptyRemote(you);
+  await you.ok(["sync", "--project", ".", "--remote", team]);
 
   const places = {
     "In packages/api": (script) => runExample(you, script, { cwd: `${repository}/packages/api` }),
@@ -70,6 +72,9 @@ scenario("the page on monorepos and containers works as it is written", async (y
   await container.ok("sync");
   await you.ok("sync");
   includes(await you.ok("brief"), "Task: Write the refund handler");
+  const teamHistory = await historyOf(you, team);
+  includes(teamHistory, "API migrations need a rollback");
+  excludes(teamHistory, "rate limits", "refund handler");
 });
 
 recordedScenario(

@@ -23,7 +23,7 @@ import { diskVault } from "../merge/disk_vault.ts";
 import { dryRunVault, type Vault } from "../merge/vault.ts";
 import { withSyncLock } from "./local_repositories.ts";
 import { newOutcome } from "../merge/outcome.ts";
-import { type GitPeer, isHashMismatch } from "./peers.ts";
+import { type GitPeer, isHashMismatch, withoutPassword } from "./peers.ts";
 import { updateProject } from "../merge/projects.ts";
 import { remotePeer } from "./remote_peer.ts";
 import { buildSyncReport, projectsAddedBy, type SyncReport } from "../report.ts";
@@ -36,7 +36,15 @@ import {
 } from "./repository.ts";
 import { fetchPeer, type PeerSnapshot, runRound } from "./round.ts";
 import { chooseScope, type ScopeRequest } from "./scope.ts";
-import { listSyncRemotes, remoteKey, setRemote } from "./sync_remotes.ts";
+import {
+  forgetRemote,
+  isSameRemote,
+  listSyncRemotes,
+  rememberRemote,
+  remoteKey,
+  remotesOf,
+  type SyncRemote,
+} from "./sync_remotes.ts";
 import { treeVault } from "./commit_vault.ts";
 
 export interface GitSyncRequest extends BundleOptions, ScopeRequest {
@@ -50,6 +58,12 @@ export interface GitSyncRequest extends BundleOptions, ScopeRequest {
   dryRun?: boolean;
   /** Set when nobody is there to type a password. */
   unattended?: boolean;
+  /**
+   * With `remember`, decides before anything is sent whether `remote` replaces the other remotes of
+   * the same projects, or of the whole vault. `isNew` is set if `remote` is not yet remembered
+   * beside them. Without this callback, the other remotes are kept.
+   */
+  replacesOthers?(peer: string, others: SyncRemote[], isNew: boolean): Promise<boolean>;
 }
 
 const MAX_ATTEMPTS = 5;
@@ -129,6 +143,21 @@ async function consentFor(
   return { ...consent, wholeVault };
 }
 
+/** Returns the remembered remotes that the user wants `share` to replace. */
+async function remotesToReplace(
+  env: Environment,
+  peer: GitPeer,
+  share: SyncRemote,
+  { replacesOthers }: GitSyncRequest,
+): Promise<SyncRemote[]> {
+  const remembered = remotesOf(await listSyncRemotes(env), share.projects);
+  const same = remembered.find(({ remote }) => isSameRemote(remote, share.remote));
+  const others = remembered.filter((other) => other !== same);
+  const isNew = !same ||
+    others.some(({ projects }) => projects?.some((id) => !same.projects?.includes(id)));
+  return others.length > 0 && await replacesOthers?.(peer.name, others, isNew) ? others : [];
+}
+
 /** Runs sync rounds until one finishes without the peer changing in the meantime. */
 async function syncInRepository(
   context: Context,
@@ -150,6 +179,10 @@ async function syncInRepository(
     const consent = await consentFor(env, peer, fetched);
     const destination = { name: peer.name, holds, consent, vault: treeVault(repository, tree) };
     const scope = await chooseScope(context.config, vault, destination, request);
+    const { projects } = scope;
+    const isAgreed = !!projects || scope.consent.wholeVault;
+    const share = request.remember && isAgreed && remote ? { remote, projects } : undefined;
+    const replaced = share ? await remotesToReplace(env, peer, share, request) : [];
     await ensureProjectsStored(vault, [
       ...project ? [asStored(project)] : [],
       ...scope.newlyAgreed,
@@ -161,9 +194,10 @@ async function syncInRepository(
     const result = await runRound(context, round, fetched);
     if (!result) continue;
     if (!dryRun) changeConsent(env, consentKey(peer, fetched), () => scope.consent);
-    const { projects } = scope;
-    const isAgreed = !!projects || scope.consent.wholeVault;
-    if (!dryRun && request.remember && isAgreed) await setRemote(env, projects, remote);
+    if (!dryRun && share) {
+      await rememberRemote(env, share);
+      for (const other of replaced) await forgetRemote(env, other);
+    }
     const report = await buildSyncReport(
       env,
       { peer: peer.name, dryRun },
@@ -179,6 +213,9 @@ async function syncInRepository(
       ...report,
       withoutSessions: newlySynced.filter((id) => scope.sessions(id) === "none"),
       projects,
+      replaced: replaced.length > 0
+        ? replaced.map(({ remote }) => withoutPassword(remote))
+        : undefined,
       others: result.others.map(({ id }) => id),
       history: result.history,
       sessionsKept: projects?.filter((id) => scope.sessions(id) === "in") ?? [],

@@ -171,6 +171,6 @@ scenario(
     const { code, out, err } = await ada.run("sync", { cwd: shop });
     assert.equal(code, 1);
     includes(err, "not for that project");
-    includes(out, "came in: trap-tills");
+    includes(out, "received: trap-tills");
   },
 );

@@ -34,7 +34,7 @@ scenario("the whole vault goes to a new place only with a yes", async (world) =>
     assert.deepEqual([snapshot(remote), exists(bundle)], [before, false]);
   }
   assert.equal((await world.run("sync")).code, 2);
-  includes(await world.ok(["sync", "--bundle", bundle, "--yes"]), "(1 fact, 1 trap)");
+  includes(await world.ok(["sync", "--bundle", bundle, "--yes"]), "sent 1 fact, 1 trap;");
   await world.ok(["sync", "--bundle", bundle]);
   // Another stick, mounted in the same place.
   Deno.removeSync(bundle);
@@ -132,7 +132,7 @@ scenario("a team gets sessions only with --sessions, and under a name", async (w
   const share = ["sync", "--project", ".", "--remote", remote];
   includes(await world.ok(share), "kept here: the sessions");
   excludes(await historyOf(world, remote), "otter");
-  includes(await world.ok([...share, "--sessions"]), "(1 session)");
+  includes(await world.ok([...share, "--sessions"]), "sent 1 session;");
   await me.converse("two", ["Count the minks", "Done"]);
   await me.syncAll();
   await world.ok("sync --project . --no-sessions");

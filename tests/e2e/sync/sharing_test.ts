@@ -134,7 +134,7 @@ scenario("a trap that stops a command is announced, by any sync", async (world, 
     await a.syncAll();
   };
   await send("No resets", "git reset --hard");
-  includes(await b.world.ok("sync"), "came in: trap-no-resets", "stops a command");
+  includes(await b.world.ok("sync"), "received: trap-no-resets", "stops a command");
 
   await send("No drops", "dropdb");
   b.world.configure("autoSync: true\n");
