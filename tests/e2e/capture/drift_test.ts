@@ -9,7 +9,7 @@ scenario("import and doctor name a host that has changed its format", async (wor
     write(session.path, '{"type":"voice_note","said":{"words":"UNSAID"}}\n', { append: true });
     session.tool("Shell", { script: "make UNSAID" });
   }
-  const named = ["5 of 16 records", "voice_note (5)", "5 of 5 tool calls", "Shell (5)"];
+  const named = ["5 of 16 transcript lines", "voice_note (5)", "5 of 5 tool calls", "Shell (5)"];
   const assertWarns = (text) => {
     includes(text, ...named, "upgrade carryover, then run carryover import");
     excludes(text, "UNSAID");
