@@ -137,6 +137,10 @@ async function checkHookHistory(
       host.manualSteps?.hooks ?? installCommand(installed, "install-hooks"),
     );
   }
+  if (firedAt === undefined) {
+    const reason = "no session has run with carryover's hooks since the install";
+    return { ...ok(id, `${host.name}: not checked yet, because ${reason}`), unchecked: true };
+  }
   const briefedAt = hostEntries.findLast((entry) => entry.briefed)?.at;
   const capturedAt = hostEntries.findLast((entry) => entry.captured)?.at;
   return ok(

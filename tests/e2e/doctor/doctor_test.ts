@@ -40,8 +40,11 @@ posixScenario(
     includes(
       await world.ok("doctor"),
       "replayed session-start gives a brief",
-      "last briefed: never",
+      "skip Claude Code: not checked yet, because no session has run",
     );
+    const { checks } = await world.json("doctor");
+    const { status, unchecked } = checks.find(({ id }) => id === "claude.delivery");
+    assert.deepEqual([status, unchecked], ["ok", true]);
     const session = claudeSession(world);
     await session.fire("session-start");
     await session.user("hello").fire("stop");
