@@ -234,7 +234,7 @@ for (const host of ["claude", "codex"]) {
       await world.install(host);
       const { hostSession } = await world.json(`resume s1 --in ${host} --whole`);
       const report = async () => (await world.run("doctor --json")).out;
-      includes(await report(), "real session last briefed: never");
+      includes(await report(), "not checked yet, because no session has run");
       const name = Object.keys(snapshot(world.home, [".carryover"])).find((path) =>
         path.endsWith(`${hostSession}.jsonl`)
       );
