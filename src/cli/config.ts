@@ -36,6 +36,7 @@ import {
   isListSetting,
   parseEntries,
   splitEntries,
+  withDotsResolved,
 } from "./config_lists.ts";
 import { settingsHelp } from "./settings_help.ts";
 
@@ -120,8 +121,9 @@ function changeSetting(
   context: Context,
   action: string,
   key: keyof Settings,
-  words: string[],
+  typedWords: string[],
 ): Promise<SettingChange> {
+  const words = withDotsResolved(context.env, key, typedWords);
   if (action === "add" || action === "remove") {
     const entries = parseEntries(action, key, words);
     return writeSetting(

@@ -1,7 +1,7 @@
 /** Edits the settings that are lists, for `config add` and `config remove`. */
 import { SETTING_KEYS, SETTING_RULES, type Settings } from "../home/config.ts";
 import type { ConfigEditor } from "../install/formats/config_editor.ts";
-import { type Environment, homeRelative } from "../system/environment.ts";
+import { absolutePath, type Environment, homeRelative } from "../system/environment.ts";
 import { Failure } from "../system/errors.ts";
 import { isFields, parseJson } from "../system/json.ts";
 import { pasteableCommand } from "../system/quoting.ts";
@@ -17,6 +17,18 @@ export const splitEntries = (words: string[]): string[] =>
 /** Returns the entries of a value in the file. A single string counts as a list of one entry. */
 export const entriesOf = (value: unknown): string[] =>
   isFields(value) ? [] : [value ?? []].flat().map(String);
+
+/**
+ * Resolves typed `ignore` entries such as `.` and `../x` from the working folder. In the file, a
+ * relative folder starts at the home folder, so `.` would ignore every project there.
+ */
+export function withDotsResolved(env: Environment, key: Key, words: string[]): string[] {
+  return words.map((word) =>
+    key === "ignore" && /^\.\.?(?:[\\/]|$)/.test(word)
+      ? homeRelative(env, absolutePath(env, word))
+      : word
+  );
+}
 
 /** Parses the entries to add or remove, which are plain words or one JSON list. */
 export function parseEntries(action: "add" | "remove", key: Key, words: string[]): string[] {

@@ -89,3 +89,11 @@ scenario("a dry run and an import agree about sessions that are ignored since", 
     assert.deepEqual({ known, ignored }, { known: 1, ignored: 1 }, args);
   }
 });
+
+scenario("a typed . or .. in ignore starts at the working folder", async (world) => {
+  world.cwd = `${world.home}/code/shop`;
+  write(`${world.cwd}/README.md`, "shop");
+  await world.ok("config set ignore .");
+  await world.ok("config add ignore ../blog .cache");
+  assert.deepEqual(await valueOf(world, "ignore"), ["~/code/shop", "~/code/blog", ".cache"]);
+});
