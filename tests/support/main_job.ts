@@ -25,7 +25,8 @@ export async function doMainJob(world) {
       env: { PATH: `${world.home}/.local/bin:${world.env.PATH}`, TMPDIR: temporary },
     });
   const hookOf = (file, event) =>
-    readJson(`${world.home}/${file}`).hooks[event][0].hooks[0].command;
+    readJson(`${world.home}/${file}`).hooks[event].flatMap(({ hooks }) => hooks)
+      .map(({ command }) => command).find((command) => command.includes("carryover"));
 
   await run("carryover install --host claude,codex --scope global --apply --yes");
   await run(hookOf(".claude/settings.json", "SessionStart"), session.payload);

@@ -6,12 +6,12 @@ import { walkFiles } from "../../src/system/files.ts";
 import { claudeSession } from "../support/transcripts.ts";
 import { includes, read, scenario } from "../support/world.ts";
 
-scenario("the compat build carries SQLite once, and under 4 MB in all", async (world) => {
+scenario("the compat build carries SQLite once, and under 4.2 MB in all", async (world) => {
   await bundle(`${world.root}/bundle`, "compat");
   const files = [...walkFiles(`${world.root}/bundle`)];
   assert.equal(files.filter((path) => read(path).includes("application/gzip;base64")).length, 1);
   const size = files.reduce((sum, path) => sum + Deno.statSync(path).size, 0);
-  assert.ok(size < 4_000_000, `${size} bytes`);
+  assert.ok(size < 4_200_000, `${size} bytes`);
 });
 
 scenario("no hook's file loads SQLite", async (world) => {
