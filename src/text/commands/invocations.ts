@@ -76,7 +76,9 @@ export function invocationsOf(line: string, lineShell?: ShellHint): Invocation[]
         if (!listedLaunchers.has(words)) invocations.push({ words, isWindows: true });
         listedLaunchers.add(words);
       }
-      addCommand(step, step.input ?? outputOf(step.pipedFrom) ?? input, depth);
+      // Each launcher has cost a parse of the rest of the line, so each counts as a level.
+      const stepDepth = depth + (step.launchers?.length ?? 0);
+      addCommand(step, step.input ?? outputOf(step.pipedFrom) ?? input, stepDepth);
     }
   };
 

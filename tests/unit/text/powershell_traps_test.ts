@@ -53,3 +53,15 @@ Deno.test("a here-document and the operands of findstr are text in a PowerShell 
   const after = lines.map((line) => `${line}\npnpm db:migrate`);
   assert.deepEqual(matching("pnpm db:migrate", after), after);
 });
+
+Deno.test("cmd needs no space after /c, or between its switches", () => {
+  const runs = ['cmd /C"pnpm db:migrate"', "cmd /cpnpm db:migrate", 'cmd /d/s/c "pnpm db:migrate"'];
+  const others = ['cmd /C"echo pnpm db:migrate"', "cmd /d /s pnpm db:migrate"];
+  assert.deepEqual(matching("pnpm db:migrate", [...runs, ...others]), runs);
+  assert.ok(runs.every((line) => commandMatcherFor(line)("pnpm db:migrate")));
+});
+
+Deno.test("nested launchers count towards the limit on nesting", () => {
+  const nested = (depth) => `${"pwsh -c ".repeat(depth)}pnpm db:migrate`;
+  assert.deepEqual(matching("pnpm db:migrate", [nested(12), nested(30)]), [nested(12)]);
+});

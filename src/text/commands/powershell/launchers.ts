@@ -96,11 +96,17 @@ function fromCmd(line: string): string {
   return parts.join(" ");
 }
 
+/**
+ * Matches `/c` or `/k`, also after other switches or joined to the command, as in `/d/s/c"a b"`.
+ * Git Bash needs `//c`, because it would take `/c` for a path.
+ */
+const CMD_RUN_SWITCH = /^\/?(?:\/[adqsu])*\/[ck]/i;
+
 function readCmd(args: string[], input: string, isWindows?: boolean): Launch {
-  // Git Bash needs `//c`, because it would take `/c` for a path.
-  const at = args.findIndex((word) => /^\/\/?[ck]$/i.test(word));
+  const at = args.findIndex((word) => CMD_RUN_SWITCH.test(word));
   if (at < 0) return { script: fromCmd(input), shell: "powershell" };
-  const [first = "", ...rest] = args.slice(at + 1);
+  const joined = args[at]?.replace(CMD_RUN_SWITCH, "");
+  const [first = "", ...rest] = [...joined ? [joined] : [], ...args.slice(at + 1)];
   const isProgramPath = /^[a-z]:[\\/][^"&|]*\.(?:exe|cmd|bat)$/i.test(first);
   const line = rest.length === 0 && !isProgramPath
     ? first.replace(/^"(".*)"$/s, "$1")
