@@ -7,7 +7,8 @@ import { type Context, withNamedLock } from "../home/context.ts";
 import { invalidatePrefilter } from "../events/prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
 import { isPast } from "../system/deadline.ts";
-import { modifiedAt, statOf } from "../system/files.ts";
+import { attempt } from "../system/errors.ts";
+import { exists, modifiedAt, removeFile, statOf } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { sessionsStamp } from "../vault/sessions/folder_stamp.ts";
 import { CLOCK_SLACK_MS } from "../vault/sessions/recent.ts";
@@ -205,6 +206,13 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
     { lessons, ...summariseFixes(history, dismissedIds), partial: !isComplete || undefined },
     stamp,
   );
+  // A purge may have deleted the caches meanwhile, and the session's commands must not return.
+  const isPurged = (name: string): boolean => !exists(sessionPath(env, project, name));
+  if (sessionsStamp(env, project) !== stamp && Object.keys(sessions).some(isPurged)) {
+    for (const name of ["evidence", "lessons"] as const) {
+      attempt(() => removeFile(statePath(env, name, project)));
+    }
+  }
   const addsPrefilterWords =
     hasNewWords(file.repairCues.programs, before?.repairCues.programs ?? []) ||
     hasNewWords(file.repairCues.phrases, before?.repairCues.phrases ?? []);

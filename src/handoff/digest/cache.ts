@@ -8,7 +8,8 @@ import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
-import { readSlice } from "../../system/files.ts";
+import { attempt } from "../../system/errors.ts";
+import { readSlice, removeFile } from "../../system/files.ts";
 import {
   checkedEntry,
   type Entry,
@@ -117,6 +118,8 @@ export async function digestOf(
     isComplete = startsOver || entries.length < BATCH_ENTRIES;
   } while (!isComplete && !isPast(deadline));
   const { position } = cache.write({ position: fold.position(), digest });
+  // A purge or a redaction may have deleted the caches meanwhile, and its text must not return.
+  if (fold.hasLostFile()) attempt(() => removeFile(statePath(env, "digest", project, name)));
   if (isComplete) return digest;
   // Time ran out. The next call resumes from the saved position. For this call, skip ahead and fold
   // only the session's end.

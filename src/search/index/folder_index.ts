@@ -8,8 +8,9 @@ import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
-import { removeFile, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
-import { readRecord, recordPath } from "../../vault/records/files.ts";
+import { removeFile, UNSETTLED } from "../../system/files.ts";
+import { readRecord } from "../../vault/records/files.ts";
+import { isOutdated } from "../../vault/records/folder_cache.ts";
 import {
   groupStamp,
   listGroup,
@@ -128,11 +129,9 @@ async function updateIndex(
     updated: indexed.map(({ updated }) => updated),
   }, table);
   // A purge or a redaction may have deleted the caches meanwhile, and its words must not come back.
-  const hasChanged = (summary: RecordSummary): boolean => {
-    const info = statOf(recordPath(env, summary));
-    return !info || (summary.stamp !== UNSETTLED && summary.stamp !== stampOf(info));
-  };
-  if (groupStamp(env, owner, kind) !== stamp && indexed.some(hasChanged)) {
+  if (
+    groupStamp(env, owner, kind) !== stamp && indexed.some((summary) => isOutdated(env, summary))
+  ) {
     attempt(() => removeFile(path));
   }
   return index;

@@ -10,7 +10,7 @@ import { attempt, describeError } from "../../system/errors.ts";
 import { removeFile, settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
 import { recordWording } from "./duplicates.ts";
-import { readRecord } from "./files.ts";
+import { readRecord, recordPath } from "./files.ts";
 import { listRecordFiles } from "./list_files.ts";
 import {
   type DamagedFile,
@@ -138,6 +138,22 @@ async function rescanFolder(
   return folder;
 }
 
+/** Whether a record's file was removed or replaced after its summary was made. */
+export function isOutdated(env: Environment, summary: RecordSummary): boolean {
+  const info = statOf(recordPath(env, summary));
+  return !info || (summary.stamp !== UNSETTLED && summary.stamp !== stampOf(info));
+}
+
+/**
+ * Removes a cache that was just built from `folder`, if a record has changed meanwhile. A purge or a
+ * redaction may have deleted the caches before this cache was written, and its text must not return.
+ */
+export function discardIfOutdated(env: Environment, path: string, folder: RecordFolder): void {
+  const { owner, kind, stamp, nested, records } = folder;
+  if (!nested && stamp === stampOf(statOf(recordFolderPath(env, owner, kind)))) return;
+  if (records.some((summary) => isOutdated(env, summary))) attempt(() => removeFile(path));
+}
+
 export async function loadFolder(
   context: Context,
   owner: string,
@@ -148,7 +164,8 @@ export async function loadFolder(
   const empty: RecordFolder = { owner, kind, stamp: "", version: "", records: [], damaged: [] };
   const info = statOf(directory);
   if (!info) return empty;
-  const cache = derivedCache<RecordFolder>(statePath(context.env, "summaries", owner, kind));
+  const cachePath = statePath(context.env, "summaries", owner, kind);
+  const cache = derivedCache<RecordFolder>(cachePath);
   const current = freshness === "folders" && cache.current(stampOf(info));
   if (current) return current;
   const old = cache.previous() ?? empty;
@@ -158,6 +175,7 @@ export async function loadFolder(
   if (comparisonKey(folder) === comparisonKey(old)) return folder;
   attempt(() => removeFile(statePath(context.env, "shortlist", owner, kind)));
   cache.write(folder, folder.stamp);
+  discardIfOutdated(context.env, cachePath, folder);
   if (kind === "trap") invalidatePrefilter(context.env);
   return folder;
 }

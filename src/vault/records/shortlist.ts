@@ -13,7 +13,13 @@ import { settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts"
 import { itemsMatchingFiles, literalPrefixOf, toNfc } from "../../text/globs.ts";
 import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
-import { loadFolder, type RecordFolder, recordFolderPath, summaryOf } from "./folder_cache.ts";
+import {
+  discardIfOutdated,
+  loadFolder,
+  type RecordFolder,
+  recordFolderPath,
+  summaryOf,
+} from "./folder_cache.ts";
 import {
   isHostsNote,
   isOpen,
@@ -197,7 +203,8 @@ export async function loadShortlist(
   const { env } = context;
   const info = statOf(recordFolderPath(env, owner, kind));
   if (!info) return undefined;
-  const cache = shortlistCache(context, statePath(env, "shortlist", owner, kind));
+  const cachePath = statePath(env, "shortlist", owner, kind);
+  const cache = shortlistCache(context, cachePath);
   let list = cache.current(stampOf(info));
   if (
     !list ||
@@ -205,6 +212,7 @@ export async function loadShortlist(
   ) {
     const folder = await loadFolder(context, owner, kind, "folders");
     list = cache.write(await buildShortlist(context, folder, locator), folder.stamp);
+    discardIfOutdated(env, cachePath, folder);
   }
   const reader = context.visitor?.person?.toLowerCase() ?? "";
   const hidden = list.unlistedPersonal.filter(([person]) => person !== reader);

@@ -1,11 +1,19 @@
-/** A purge leaves no word of a record in the record index, which no lock protects. */
+/** A purge leaves no word of a record or a session in the caches that no lock protects. */
 import assert from "node:assert/strict";
+import { digestOf } from "../../../src/handoff/digest/cache.ts";
 import { statePath } from "../../../src/home/state.ts";
+import { refreshLessons } from "../../../src/lessons/refresh.ts";
 import { loadFolderIndex } from "../../../src/search/index/folder_index.ts";
 import { exists, removeFile } from "../../../src/system/files.ts";
 import { eraseDerived } from "../../../src/vault/purge.ts";
+import { loadFolder } from "../../../src/vault/records/folder_cache.ts";
+import { loadShortlist } from "../../../src/vault/records/shortlist.ts";
+import { sessionPath } from "../../../src/vault/sessions/session.ts";
 import { inProcess } from "../../support/in_process.ts";
-import { excludes, pause, read, scenario, write } from "../../support/world.ts";
+import { steps, storyOf } from "../../support/story.ts";
+import { excludes, includes, pause, read, scenario, write } from "../../support/world.ts";
+
+const cachedText = (world) => world.files(/./, "state/cache").map(read).join("\n");
 
 scenario("an index that is being built does not bring back a purged record", async (world) => {
   const memory = inProcess(world);
@@ -27,5 +35,65 @@ scenario("an index that is being built does not bring back a purged record", asy
   const index = await building;
   assert.ok(index.get("quokka"), "the build had read a record before the purge");
   index.close();
-  excludes(world.files(/./, "state/cache").map(read).join("\n"), "quokka");
+  excludes(cachedText(world), "quokka");
+});
+
+for (const [cache, load] of [["summaries", loadFolder], ["shortlist", loadShortlist]]) {
+  scenario(
+    `the ${cache} cache does not bring back a record purged during its build`,
+    async (world) => {
+      const memory = inProcess(world);
+      await memory.remember("fact", "First", "Makes the project");
+      const { context, project } = await memory.open();
+      const paths = Array.from({ length: 30 }, (_, number) =>
+        write(
+          `${world.store}/vault/projects/${project.id}/records/trap/t${number}.md`,
+          `---\ntitle: Quokka ${number}\n---\nText ${number}`,
+        ));
+      if (cache === "shortlist") {
+        await pause(50);
+        await loadFolder(context, project.id, "trap", "files");
+      }
+      const building = load(context, project.id, "trap", cache === "shortlist" ? [] : "files");
+      paths.forEach(removeFile);
+      eraseDerived(context, project.id, "records");
+      assert.ok(
+        (await building).records.length > 0,
+        "the build had read a record before the purge",
+      );
+      excludes(cachedText(world), "Quokka");
+    },
+  );
+}
+
+/** Stores a session without its caches, and returns a function that purges the session at once. */
+async function unfoldedSession(world) {
+  const story = await storyOf(world);
+  const name = await story.session(["Feed the quokka", steps.run("npm run test:quokka")]);
+  const { context, project: { id } } = await story.open();
+  eraseDerived(context, id);
+  const purge = () => {
+    removeFile(sessionPath(context.env, id, name));
+    eraseDerived(context, id);
+  };
+  return { context, id, name, purge };
+}
+
+scenario("a digest does not bring back a session purged during its fold", async (world) => {
+  const { context, id, name, purge } = await unfoldedSession(world);
+  const folding = digestOf(context, id, name);
+  purge();
+  assert.equal((await folding).prompts, 1);
+  excludes(cachedText(world), "quokka");
+});
+
+scenario("the lessons do not bring back a session purged during their fold", async (world) => {
+  const { context, id, purge } = await unfoldedSession(world);
+  await refreshLessons(context, id);
+  includes(cachedText(world), "quokka");
+  await pause(50);
+  // The fold reads the clock between reading the sessions and writing the caches.
+  const now = () => (purge(), Date.now());
+  await refreshLessons({ ...context, env: { ...context.env, now } }, id);
+  excludes(cachedText(world), "quokka");
 });
