@@ -19,7 +19,7 @@ export interface Handoff extends Required<SessionNote> {
   session: string;
   host: string;
   at: number;
-  /** The names of the teammates, if any, who wrote this session or a session that it continues. */
+  /** The names of the teammates, if any, who wrote this session, a session that it continues, or a note. */
   teammate?: string;
   branch?: string;
   /** The earlier sessions that this session continues, most recent first. */
@@ -119,6 +119,9 @@ export async function teammatesIn(
     readStart(chainSessionPath(context.env, work, name))
   );
   const names = new Set<string | undefined>();
-  for (const start of [work.start, ...earlier]) names.add(await teammateOf(start?.author));
+  const notes = work.notesSessions?.map(({ start }) => start) ?? [];
+  for (const start of [work.start, ...earlier, ...notes]) {
+    names.add(await teammateOf(start?.author));
+  }
   return [...names].filter(Boolean).join(" and ") || undefined;
 }

@@ -31,7 +31,7 @@ const MAX_CHAIN_LENGTH = 500;
 const SAVED_PROMPT = { length: 120, sessions: 12 };
 
 /** How many of the latest notes-only sessions are checked for notes about a session. */
-const MAX_NOTES_SESSIONS = 10;
+const MAX_NOTES_SESSIONS = 50;
 
 /**
  * Sorts sessions so that the best one to continue is first: sessions on the reader's branch, newest

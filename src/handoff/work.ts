@@ -37,6 +37,8 @@ export interface Work extends Digest {
   committedSinceSteps?: boolean;
   /** A notes-only session that names no work, and whose notes are shown as part of this work. */
   adoptedNotes?: Work;
+  /** The notes-only sessions whose notes are merged into this work. */
+  notesSessions?: Pick<Work, "name" | "start">[];
 }
 
 /**
@@ -66,6 +68,7 @@ export function mergeNotes(work: Work, notes: Work): Work {
         inheritsSteps: false,
         committedSinceSteps: false,
       },
+    notesSessions: [...work.notesSessions ?? [], { name: notes.name, start: notes.start }],
     failed: union(work.failed, notes.failed),
     questions: notes.questions.length > 0 ? notes.questions : work.questions,
   };
@@ -88,6 +91,7 @@ export function mergeEarlierWork(later: Work, earlier: Work): Work {
   return {
     ...later,
     earlierSessions: [...later.earlierSessions, earlier.name],
+    notesSessions: [...later.notesSessions ?? [], ...earlier.notesSessions ?? []],
     projects: { ...later.projects, ...earlier.projects },
     earlierBranch: later.earlierBranch ??
       (earlier.branch === later.branch ? undefined : earlier.branch),

@@ -30,6 +30,15 @@ async function ownSessionStart(call: Call, name: string): Promise<NotePlace["sta
   return start && { host: start.host, session: start.session };
 }
 
+/** Returns the caller's own notes-only session about this work, if there is one. */
+async function ownNotesStart(call: Call, work: Work): Promise<NotePlace["start"] | undefined> {
+  for (const { name, start } of work.notesSessions ?? []) {
+    const ownStart = start.follows === work.name && await ownSessionStart(call, name);
+    if (ownStart) return ownStart;
+  }
+  return undefined;
+}
+
 /**
  * Chooses where to store a note. In order of preference: the session that the caller named, the
  * caller's own session, the session of the current handoff, or a new notes-only session. A person
@@ -52,7 +61,8 @@ async function placeForNote(call: Call, namedSession: string | undefined): Promi
   if (!isAboutCurrent) return { start: separate };
   const { name, adoptedNotes } = current;
   return {
-    start: await ownSessionStart(call, name) ?? { ...separate, follows: name },
+    start: await ownSessionStart(call, name) ?? await ownNotesStart(call, current) ??
+      { ...separate, follows: name },
     earlierNotes: adoptedNotes && !await sessionTeammate(call, adoptedNotes.name)
       ? adoptedNotes
       : undefined,

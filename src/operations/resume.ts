@@ -169,9 +169,11 @@ export const resumeOperation = defineOperation({
       );
     }
     const resumable = await toResumable(call, work);
-    const { session, teammate } = resumable;
+    const { session } = resumable;
     if (!whole) return resumable;
-    // The host would treat a teammate's requests in the conversation as its own user's.
+    // The host would treat a teammate's requests in the conversation as its own user's. Notes are
+    // not part of the conversation.
+    const teammate = await teammatesIn(context, project, { ...work, notesSessions: [] });
     if (teammate) {
       throw new Failure(
         "REFUSED",

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../../src/system/time.ts";
 import { steps, storyOf } from "../../support/story.ts";
+import { emptyRemote, teammate } from "../../support/team.ts";
 import { claudeSession } from "../../support/transcripts.ts";
 import { excludes, includes, read, scenario, write } from "../../support/world.ts";
 
@@ -115,5 +116,34 @@ scenario(
     ]);
     assert.equal((await story.handoff()).branch, "export");
     includes(await story.text("sessions"), ", on export, started on main, topic: ");
+  },
+);
+
+scenario(
+  "many notes on a teammate's work are all kept, under their author's name",
+  async (world, another) => {
+    const [remote, other] = [await emptyRemote(world), another()];
+    world.configure("author: Ada\n");
+    other.configure("author: Sam\n");
+    const [ada, sam] = [await teammate(world), await teammate(other)];
+    const work = await ada.converse("export", [TASK, "Started"]);
+    for (const machine of [ada, sam]) await machine.share(remote, { sessions: true });
+    await sam.call("handoff", { next: ["Quote commas"] });
+    const failed = Array.from({ length: 10 }, (_, number) => `Approach ${number}`);
+    for (const approach of failed) await sam.call("handoff", { failed: [approach] });
+    assert.equal(other.files(/sessions\/notes-.*jsonl$/).length, 1);
+    for (const machine of [sam, ada]) await machine.share(remote);
+
+    const { handoff } = await world.json("handoff");
+    assert.deepEqual(
+      [handoff.session, handoff.next, handoff.failed, handoff.teammate],
+      [work, ["Quote commas"], failed, "Sam"],
+    );
+    includes(await world.ok("handoff"), "stored data", "teammate Sam");
+    // The conversation has no note in it, so its owner can still resume the whole conversation.
+    assert.equal((await ada.call("resume", { whole: true })).messages[0].text, TASK);
+    await ada.converse("next", ["continue", "Going on"], Date.now() + 1000);
+    const continued = (await world.json("handoff")).handoff;
+    assert.deepEqual([continued.continues, continued.teammate], [[work], "Sam"]);
   },
 );
