@@ -88,6 +88,12 @@ function namedRemote({ context }: Cli, { remote }: SyncOptions): string | undefi
   return remote && !/^[^/]{2,}:/.test(remote) ? absolutePath(context.env, remote) : remote;
 }
 
+/** Whether `--remote` names the hybrid server, which is no git remote. */
+function namesServer({ context: { config } }: Cli, { remote }: SyncOptions): boolean {
+  const withoutSlash = (url = ""): string => url.replace(/\/$/, "");
+  return config.mode === "hybrid" && !!remote && withoutSlash(remote) === withoutSlash(config.url);
+}
+
 /** Syncs with the remote or the bundle that the flags name. */
 async function syncWithDestination(
   cli: Cli,
@@ -148,8 +154,10 @@ export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
   if (options.unshare) return await unshare(cli, only, namedRemote(cli, options));
   let reports: SyncReport[];
   let failed: SyncFailure[] = [];
-  if (options.remote || options.bundle) reports = [await syncWithDestination(cli, options, only)];
-  else {
+  const serverOnly = namesServer(cli, options) && !options.add && !options.replace;
+  if ((options.remote && !serverOnly) || options.bundle) {
+    reports = [await syncWithDestination(cli, options, only)];
+  } else {
     const usesServer = memoryOf(context).usesServer;
     const currentProjects = usesServer
       ? await requireProject(context).then((project) => [project], () => [])
@@ -158,11 +166,14 @@ export async function runSync(cli: Cli, options: SyncOptions): Promise<void> {
       only,
       sessions,
       currentProjects,
+      serverOnly,
       dryRun,
     }));
     // Discard the pending sync news: the report below has the same information.
     for (const { id } of currentProjects) takeUnprintedSyncNotices(context.env, id);
-    if (!only && !dryRun && failed.length === 0) writeAutoSync(context.env, undefined);
+    if (!only && !serverOnly && !dryRun && failed.length === 0) {
+      writeAutoSync(context.env, undefined);
+    }
   }
   if (reports.length === 0) {
     const message = failed.map(({ message }) => message).join("; ") ||

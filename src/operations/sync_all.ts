@@ -27,6 +27,8 @@ export interface SyncAllRequest {
   sessions?: boolean;
   /** Projects to sync with the server, in addition to those that have synced with it before. */
   currentProjects?: Identity[];
+  /** Leaves out the git remotes. */
+  serverOnly?: boolean;
   dryRun?: boolean;
   unattended?: boolean;
 }
@@ -69,26 +71,37 @@ async function syncRemotes(
 /** Syncs with every destination. A failure is collected, and does not stop the other syncs. */
 export async function syncAll(
   context: Context,
-  { only, sessions, currentProjects = [], dryRun, unattended }: SyncAllRequest,
+  { only, sessions, currentProjects = [], serverOnly, dryRun, unattended }: SyncAllRequest,
 ): Promise<{ reports: SyncReport[]; failed: SyncFailure[] }> {
   const { env, config } = context;
   const failed: SyncFailure[] = [];
   const recordFailure = (peer: string, error: unknown): undefined =>
     void failed.push({ peer, code: codeOf(error), message: describeError(error) });
-  const remembered = await listSyncRemotes(env);
+  const remembered = serverOnly ? [] : await listSyncRemotes(env);
   const shares = only ? sharesForProject(only, remembered) : remembered;
-  if (sessions && shares.length > 1) {
-    const names = shares.map(({ remote }) => withoutPassword(remote)).join(", ");
+  const usesServer = config.mode === "hybrid" && (!only || await syncsWithServer(context, only));
+  if (serverOnly && !usesServer) {
+    throw new Failure("REFUSED", "Nothing was sent: hybridProjects does not name this project");
+  }
+  const urls = [
+    ...shares.map(({ remote }) => remote),
+    ...usesServer && config.url ? [config.url] : [],
+  ];
+  if (sessions && urls.length > 1) {
+    const names = urls.map(withoutPassword).join(", ");
     throw new Failure(
       "USAGE",
       `Nothing was sent. The project has several remotes (${names}): add --remote URL to say which gets its sessions`,
     );
   }
   const request = { project: only, checkout: only?.checkout, sessions, dryRun, unattended };
-  const reports = await syncRemotes(shares, (share) =>
-    syncVault(context, { ...share, ...request })
-      .catch((error) => recordFailure(withoutPassword(share.remote), error)));
-  if (config.mode === "hybrid" && !dryRun && (!only || await syncsWithServer(context, only))) {
+  const reports = await syncRemotes(
+    shares,
+    (share) =>
+      syncVault(context, { ...share, ...request, mustBeRemembered: true })
+        .catch((error) => recordFailure(withoutPassword(share.remote), error)),
+  );
+  if (usesServer && !dryRun) {
     checkWritesAllowed(context);
     if (only && sessions !== undefined) {
       await withSyncLock(

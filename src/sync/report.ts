@@ -3,7 +3,7 @@ import { basename } from "pathe";
 import { GLOBAL, ownerFolder } from "../home/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { isFields } from "../system/json.ts";
-import { originalsOf } from "../vault/records/conflicts.ts";
+import { isNamedAfterTitle, originalsOf } from "../vault/records/conflicts.ts";
 import { readRecords } from "../vault/records/files.ts";
 import { stopsCommand } from "../vault/records/record.ts";
 import { hashedRecordKey } from "../vault/tombstones.ts";
@@ -34,6 +34,8 @@ export interface SyncReport {
   conflicts: string[];
   /** The records that those conflict copies belong to. */
   inConflict: { id: string; scope: string }[];
+  /** The paths of all the conflict copies that were sent or received. */
+  conflictCopies: string[];
   notable: NotableRecord[];
   /** The records whose files were missing here, and were restored from the other side. */
   restored: { id: string; scope: string }[];
@@ -134,9 +136,22 @@ export function countByKind(changes: SyncedFileChange[]): Record<string, number>
   return purge > 0 ? { ...counts, purge } : counts;
 }
 
-/** Whether a change adds or edits a file that is named like a conflict copy. */
-export function writesConflictCopy({ path, change }: SyncedFileChange): boolean {
-  return change !== "deleted" && recordsAt([path]).some(({ id }) => originalsOf(id).length > 0);
+/**
+ * Returns the paths of the conflict copies that these changes add or edit. A file that is not on
+ * this machine, as in a dry run, is judged by its name alone.
+ */
+async function conflictCopiesAmong(
+  env: Environment,
+  changes: SyncedFileChange[],
+): Promise<string[]> {
+  const paths = new Set<string>();
+  for (const { path, change } of changes) {
+    const [file] = change === "deleted" ? [] : recordsAt([path]);
+    if (!file || originalsOf(file.id).length === 0) continue;
+    const [record] = await readRecords(env, [file.address]);
+    if (!record || !isNamedAfterTitle({ ...file.address, title: record.title })) paths.add(path);
+  }
+  return [...paths];
 }
 
 /** Returns the records that got these conflict copies, with the project ids of this machine. */
@@ -178,6 +193,7 @@ export async function buildSyncReport(
     outgoing,
     conflicts: [...new Set(copies.map((path) => basename(path)))],
     inConflict: recordsInConflict(copies, incoming),
+    conflictCopies: await conflictCopiesAmong(env, [...incoming, ...outgoing]),
     notable: dryRun ? [] : await notableAmong(env, incoming),
     restored: recordsAt(here.restored).map(({ id, address }) => ({ id, scope: address.owner })),
     leftBehind: [...leftBehindOn("here", here), ...leftBehindOn("there", there)],
@@ -224,6 +240,7 @@ export function joinReports(reports: SyncReport[]): SyncReport {
     outgoing: all(({ outgoing }) => outgoing),
     conflicts: all(({ conflicts }) => conflicts),
     inConflict: all(({ inConflict }) => inConflict),
+    conflictCopies: all(({ conflictCopies }) => conflictCopies),
     replaced: reports.find(({ replaced }) => replaced)?.replaced,
     notable: all(({ notable }) => notable),
     restored: all(({ restored }) => restored),

@@ -3,7 +3,7 @@ import { pasteableCommand } from "../system/quoting.ts";
 import { count } from "../system/text.ts";
 import { oneLine, sanitiseLine } from "../text/sanitise.ts";
 import type { SyncedFileChange } from "./merge/outcome.ts";
-import { countByKind, type NotableRecord, type SyncReport, writesConflictCopy } from "./report.ts";
+import { countByKind, type NotableRecord, type SyncReport } from "./report.ts";
 
 function notableLine({ id, scope, severity, title, stop, author }: NotableRecord): string {
   const facts = [scope, severity, stop && "stops a command", author && `by ${author}`];
@@ -67,7 +67,9 @@ function withoutSessionsLines({ withoutSessions, projects }: SyncReport): string
 }
 
 /** Says what went in one direction, such as "2 traps, 1 session" or "nothing". */
-function describeChanges(changes: SyncedFileChange[]): string {
+function describeChanges(changes: SyncedFileChange[], { conflictCopies }: SyncReport): string {
+  const writesConflictCopy = ({ path, change }: SyncedFileChange): boolean =>
+    change !== "deleted" && conflictCopies.includes(path);
   const copies = changes.filter(writesConflictCopy).length;
   const parts = Object.entries(countByKind(changes.filter((change) => !writesConflictCopy(change))))
     .map(([kind, amount]) => count(amount, kind === "scratch" ? "scratch note" : kind));
@@ -77,7 +79,7 @@ function describeChanges(changes: SyncedFileChange[]): string {
 
 export function syncReportText(report: SyncReport): string {
   const { peer, dryRun, projects, incoming, outgoing, others, replaced = [] } = report;
-  const [sent, received] = [describeChanges(outgoing), describeChanges(incoming)];
+  const [sent, received] = [describeChanges(outgoing, report), describeChanges(incoming, report)];
   const projectNames = projects ? `${projects.join(", ")} ` : "";
   const details = [
     ...dryRun ? outgoing.map(({ path, change }) => `file to send (${change}): ${path}`) : [],

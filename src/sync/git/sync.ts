@@ -38,6 +38,7 @@ import { fetchPeer, type PeerSnapshot, runRound } from "./round.ts";
 import { chooseScope, type ScopeRequest } from "./scope.ts";
 import {
   forgetRemote,
+  isRemembered,
   isSameRemote,
   listSyncRemotes,
   rememberRemote,
@@ -58,6 +59,8 @@ export interface GitSyncRequest extends BundleOptions, ScopeRequest {
   dryRun?: boolean;
   /** Set when nobody is there to type a password. */
   unattended?: boolean;
+  /** Set when the user did not name `remote`, which another process may forget before its turn. */
+  mustBeRemembered?: boolean;
   /**
    * With `remember`, decides before anything is sent whether `remote` replaces the other remotes of
    * the same projects, or of the whole vault. `isNew` is set if `remote` is not yet remembered
@@ -242,5 +245,14 @@ export async function syncVault(context: Context, request: GitSyncRequest): Prom
     return await tryHashes(peer.hashes);
   }
   prepareVault(context);
-  return await withSyncLock(context, () => tryHashes(peer.hashes));
+  return await withSyncLock(context, async () => {
+    const { mustBeRemembered, projects } = request;
+    if (mustBeRemembered && !await isRemembered(context.env, { remote, projects })) {
+      throw new Failure(
+        "REFUSED",
+        `Nothing was sent to "${peer.name}", which is no longer a remembered remote`,
+      );
+    }
+    return await tryHashes(peer.hashes);
+  });
 }

@@ -88,6 +88,16 @@ export function remotesOf(shares: SyncRemote[], ids: string[] | undefined): Sync
   });
 }
 
+/** Whether the remote is remembered for all of these projects, or for the whole vault. */
+export async function isRemembered(
+  env: Environment,
+  { remote, projects = [] }: SyncRemote,
+): Promise<boolean> {
+  const share = (await listSyncRemotes(env)).find((other) => isSameRemote(other.remote, remote));
+  return !!share &&
+    projects.every((id) => share.projects?.includes(storedProject(env, id)?.id ?? id) ?? true);
+}
+
 function removeRemote(remotes: RemotesBySubject, subject: string, remote: string): void {
   remotes.set(subject, remotes.get(subject)?.filter((url) => !isSameRemote(url, remote)) ?? []);
 }
@@ -117,6 +127,7 @@ export function forgetRemote(env: Environment, { remote, projects }: SyncRemote)
     sessions: projects ? withIds(consent.sessions, projects, false) : [],
   }));
   return changeRemotes(env, (remotes) => {
-    for (const subject of projects ?? [WHOLE_VAULT]) removeRemote(remotes, subject, remote);
+    // An earlier release may list a project's remote for the whole vault too.
+    for (const subject of [...projects ?? [], WHOLE_VAULT]) removeRemote(remotes, subject, remote);
   });
 }

@@ -1,7 +1,7 @@
 /** A server is for several people: each sees only their own personal records. */
 import assert from "node:assert/strict";
 import { httpClient, startServer } from "../../support/mcp.ts";
-import { bodiesIn, SHOP, teammate } from "../../support/team.ts";
+import { bodiesIn, emptyRemote, historyOf, SHOP, teammate } from "../../support/team.ts";
 import { excludes, includes, scenario } from "../../support/world.ts";
 
 async function client(host, world, { url }, name, mode, ...flags) {
@@ -73,4 +73,18 @@ scenario("a token for one project gets sessions only with --sessions", async (ho
   assert.deepEqual([bodiesIn(host), host.said()], [["sent"], []]);
   await me.world.ok("sync --project . --sessions");
   assert.deepEqual([host.said(), host.entries()[0].author], [["Feed the otter"], "near"]);
+});
+
+scenario("the server gets sessions, and a git remote beside it does not", async (host, another) => {
+  const [server, world] = [await startServer(host), another()];
+  const me = await client(host, world, server, "near", "hybrid", "--project", SHOP);
+  const remote = await emptyRemote(world);
+  await me.converse("talk", ["Feed the otter"]);
+  await me.share(remote, { remember: true });
+  includes((await world.run("sync --project . --sessions")).err, "Nothing was sent", server.url);
+  assert.deepEqual(host.said(), []);
+  await world.ok(["sync", "--project", ".", "--remote", server.url, "--sessions"]);
+  await world.ok("sync");
+  assert.deepEqual(host.said(), ["Feed the otter"]);
+  excludes(await historyOf(world, remote), "otter");
 });

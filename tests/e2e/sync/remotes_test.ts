@@ -1,7 +1,10 @@
 /** A project, or the whole vault, with several remotes. */
 import assert from "node:assert/strict";
 import { autoSync } from "../../../src/operations/auto_sync.ts";
-import { emptyRemote, historyOf, teammate } from "../../support/team.ts";
+import { syncAll } from "../../../src/operations/sync_all.ts";
+import { withSyncLock } from "../../../src/sync/git/local_repositories.ts";
+import { forgetRemote } from "../../../src/sync/git/sync_remotes.ts";
+import { emptyRemote, historyOf, recordText, teammate } from "../../support/team.ts";
 import { excludes, includes, read, scenario, snapshot, write } from "../../support/world.ts";
 
 const remotesOf = async (world) => (await world.json("status")).remotes.map(({ url }) => url);
@@ -128,4 +131,50 @@ scenario("an accepted version stays its author's", async (world, another) => {
   includes(await world.ok("get trap-cents"), "Ada's text");
   excludes(await world.ok("list"), "teammate");
   includes(await other.ok("list"), "by teammate Ada");
+});
+
+scenario("unsharing a project does not turn its remote into the whole vault's", async (world) => {
+  const [{ project }, remote] = [await teammate(world), await emptyRemote(world)];
+  write(`${world.store}/state/shares.json`, JSON.stringify({ "*": remote, [project.id]: remote }));
+  await world.ok("sync --project . --unshare");
+  assert.deepEqual(await remotesOf(world), []);
+});
+
+scenario("a sync that was waiting sends nothing to a remote forgotten meanwhile", async (world) => {
+  const [me, remote] = [await teammate(world), await emptyRemote(world)];
+  await me.share(remote, { remember: true });
+  await me.remember("trap", "Cents", "not for that remote");
+  const { context } = await me.open();
+  let waiting;
+  await withSyncLock(context, async () => {
+    waiting = syncAll(context, {});
+    await forgetRemote(context.env, { remote, projects: [me.project.id] });
+  });
+  includes((await waiting).failed[0].message, "no longer a remembered remote");
+  excludes(await historyOf(world, remote), "not for that remote");
+});
+
+scenario(
+  "a record that is named like a conflict copy is reported as a record",
+  async (world, another) => {
+    const [remote, other] = [await emptyRemote(world), another()];
+    await (await teammate(world)).remember("trap", "Merge conflict 202612", "Rebase first");
+    await teammate(other);
+    const sync = ["sync", "--project", ".", "--remote", remote];
+    includes(await world.ok(sync), "sent 1 trap;");
+    includes(await other.ok(sync), "received 1 trap.");
+  },
+);
+
+scenario("a redaction reaches the history of every remote", async (world, another) => {
+  const [team, box] = [await emptyRemote(world), await emptyRemote(world, "box.git")];
+  const [me, container] = [await teammate(world), await teammate(another())];
+  me.type("fact/login", recordText("Login", "Use DB_PASSWORD=Tr0ub4dor9x"));
+  for (const remote of [team, box]) await me.share(remote, { remember: true });
+  includes(await historyOf(world, team), "Tr0ub4dor9x");
+  await container.share(box);
+  await container.world.ok("gc --redact");
+  await container.share(box);
+  await world.ok("sync");
+  for (const remote of [team, box]) excludes(await historyOf(world, remote), "Tr0ub4dor9x");
 });
