@@ -9,8 +9,7 @@ import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import { attempt } from "../../system/errors.ts";
 import { removeFile, UNSETTLED } from "../../system/files.ts";
-import { readRecord } from "../../vault/records/files.ts";
-import { isOutdated } from "../../vault/records/folder_cache.ts";
+import { isOutdated, readRecord } from "../../vault/records/files.ts";
 import {
   groupStamp,
   listGroup,

@@ -10,7 +10,7 @@ import { attempt, describeError } from "../../system/errors.ts";
 import { removeFile, settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
 import { recordWording } from "./duplicates.ts";
-import { readRecord, recordPath } from "./files.ts";
+import { isOutdated, readRecord } from "./files.ts";
 import { listRecordFiles } from "./list_files.ts";
 import {
   type DamagedFile,
@@ -136,12 +136,6 @@ async function rescanFolder(
   // folder too.
   if (changed && folder.records.some(({ stamp }) => stamp === UNSETTLED)) folder.stamp = UNSETTLED;
   return folder;
-}
-
-/** Whether a record's file was removed or replaced after its summary was made. */
-export function isOutdated(env: Environment, summary: RecordSummary): boolean {
-  const info = statOf(recordPath(env, summary));
-  return !info || (summary.stamp !== UNSETTLED && summary.stamp !== stampOf(info));
 }
 
 /**
