@@ -15,15 +15,21 @@ import { excludes, includes, pause, read, scenario, write } from "../../support/
 
 const cachedText = (world) => world.files(/./, "state/cache").map(read).join("\n");
 
-scenario("an index that is being built does not bring back a purged record", async (world) => {
+/** Writes thirty records of a kind by hand, so that no cache has them yet. */
+async function manyRecords(world, kind) {
   const memory = inProcess(world);
-  await memory.remember("trap", "First", "Makes the project");
+  await memory.remember("decision", "First", "Makes the project");
   const { context, project } = await memory.open();
   const paths = Array.from({ length: 30 }, (_, number) =>
     write(
-      `${world.store}/vault/projects/${project.id}/records/fact/f${number}.md`,
-      `---\ntitle: Fact ${number}\n---\nA quokka`,
+      `${world.store}/vault/projects/${project.id}/records/${kind}/r${number}.md`,
+      `---\ntitle: Quokka ${number}\n---\nA quokka ${number}`,
     ));
+  return { context, project, paths };
+}
+
+scenario("an index that is being built does not bring back a purged record", async (world) => {
+  const { context, project, paths } = await manyRecords(world, "fact");
   const summaries = statePath(context.env, "summaries", project.id, "fact");
   removeFile(summaries);
   const building = loadFolderIndex(context, project.id, "fact", {});
@@ -42,14 +48,7 @@ for (const [cache, load] of [["summaries", loadFolder], ["shortlist", loadShortl
   scenario(
     `the ${cache} cache does not bring back a record purged during its build`,
     async (world) => {
-      const memory = inProcess(world);
-      await memory.remember("fact", "First", "Makes the project");
-      const { context, project } = await memory.open();
-      const paths = Array.from({ length: 30 }, (_, number) =>
-        write(
-          `${world.store}/vault/projects/${project.id}/records/trap/t${number}.md`,
-          `---\ntitle: Quokka ${number}\n---\nText ${number}`,
-        ));
+      const { context, project, paths } = await manyRecords(world, "trap");
       if (cache === "shortlist") {
         await pause(50);
         await loadFolder(context, project.id, "trap", "files");
