@@ -12,6 +12,7 @@ import {
 import { type Context, withNamedLock } from "../home/context.ts";
 import { configPath } from "../home/layout.ts";
 import type { Json } from "../hosts/shared/install/artifact.ts";
+import type { ConfigEditor } from "../install/formats/config_editor.ts";
 import { codeOf, describeError, Failure } from "../system/errors.ts";
 import { readBytes, realPath, writeAtomic } from "../system/files.ts";
 import { isFields, parseJson } from "../system/json.ts";
@@ -40,15 +41,19 @@ import {
 } from "./config_lists.ts";
 import { settingsHelp } from "./settings_help.ts";
 
-/** Returns the setting with this name, or throws a usage error that suggests the closest. */
-function parseSettingKey(name = ""): keyof Settings {
-  const key = settingNamed(name);
-  if (key) return key;
+/** Returns a usage error that suggests the closest setting. */
+function unknownKeyFailure(name: string): Failure {
   const suggestion = name ? ` Did you mean "${closest(name, SETTING_KEYS)}"?` : "";
-  throw new Failure(
+  return new Failure(
     "USAGE",
     `Unknown key "${name}".${suggestion} Keys: ${SETTING_KEYS.join(", ")}`,
   );
+}
+
+function parseSettingKey(name = ""): keyof Settings {
+  const key = settingNamed(name);
+  if (!key) throw unknownKeyFailure(name);
+  return key;
 }
 
 /**
@@ -70,41 +75,23 @@ interface SettingChange {
   dropped: string[];
 }
 
-/**
- * Sets `key` in the config file to the value that `decide` returns, or removes the key if that is
- * undefined. `decide` gets the values in the file, valid or not: the file may have the setting more
- * than once, under different spellings, of which only the first is kept.
- */
-async function writeSetting(
+/** Changes the config file under its lock. `change` also gets the values that the file has. */
+async function editConfigFile<Result>(
   context: Context,
-  key: keyof Settings,
-  decide: (writtenValues: unknown[]) => Json | undefined,
-  keepsEntries = false,
-): Promise<SettingChange> {
+  change: (config: ConfigEditor, settings: ReturnType<typeof writtenSettings>) => Result,
+): Promise<Result> {
   const { openConfigEditor } = await import("../install/formats/config_editor.ts");
   const { parseYamlMap } = await import("../text/yaml.ts");
   const path = realPath(configPath(context.env));
-  const change = await withNamedLock(context, "config", (): SettingChange => {
+  const result = await withNamedLock(context, "config", (): Result => {
     try {
       const bytes = readBytes(path) ?? new Uint8Array();
       if (!isUtf8(bytes)) throw new Failure("REFUSED", "it is not UTF-8: save it in that encoding");
       const text = decode(bytes);
       const config = openConfigEditor(text, "yaml");
-      const written = writtenSettings(parseYamlMap(text))
-        .filter(([keys]) => settingNamed(keys.join(".")) === key);
-      const writtenValues = written.map(([, value]) => value).filter((value) => value !== null);
-      const value = decide(writtenValues);
-      const [keyPath = key.split("."), ...duplicates] = written.map(([keys]) => keys);
-      for (const duplicate of duplicates) config.remove(duplicate);
-      if (value === undefined) config.remove(keyPath);
-      else if (keepsEntries) editList(config, keyPath, entriesOf(value));
-      else config.set(keyPath, value);
+      const outcome = change(config, writtenSettings(parseYamlMap(text)));
       writeAtomic(path, encodeLike(bytes, config.text()), { durable: true });
-      const before = isListSetting(key) ? writtenValues.flatMap(entriesOf) : [];
-      const after = isFields(value)
-        ? Object.keys(value)
-        : entriesOf(value ?? SETTING_RULES[key].defaultValue);
-      return { value, dropped: entriesMissingFrom(context.env, key, before, after) };
+      return outcome;
     } catch (error) {
       if (codeOf(error) === "USAGE") throw error;
       throw new Failure("FAILED", `Cannot change ${path}: ${describeError(error)}`);
@@ -113,7 +100,44 @@ async function writeSetting(
   // Reloading records the change in the capture history, before a further edit can hide it.
   const { history } = await loadConfig(context.env, false);
   if (history.changed !== context.config.history.changed) recordAllTranscriptSizes(context.env);
-  return change;
+  return result;
+}
+
+/**
+ * Sets `key` in the config file to the value that `decide` returns, or removes the key if that is
+ * undefined. `decide` gets the values in the file, valid or not: the file may have the setting more
+ * than once, under different spellings, of which only the first is kept.
+ */
+function writeSetting(
+  context: Context,
+  key: keyof Settings,
+  decide: (writtenValues: unknown[]) => Json | undefined,
+  keepsEntries = false,
+): Promise<SettingChange> {
+  return editConfigFile(context, (config, settings) => {
+    const written = settings.filter(([keys]) => settingNamed(keys.join(".")) === key);
+    const writtenValues = written.map(([, value]) => value).filter((value) => value !== null);
+    const value = decide(writtenValues);
+    const [keyPath = key.split("."), ...duplicates] = written.map(([keys]) => keys);
+    for (const duplicate of duplicates) config.remove(duplicate);
+    if (value === undefined) config.remove(keyPath);
+    else if (keepsEntries) editList(config, keyPath, entriesOf(value));
+    else config.set(keyPath, value);
+    const before = isListSetting(key) ? writtenValues.flatMap(entriesOf) : [];
+    const after = isFields(value)
+      ? Object.keys(value)
+      : entriesOf(value ?? SETTING_RULES[key].defaultValue);
+    return { value, dropped: entriesMissingFrom(context.env, key, before, after) };
+  });
+}
+
+/** Removes a key that is no setting from the config file. Throws a usage error if the file lacks it. */
+async function removeUnknownKey(context: Context, name: string): Promise<void> {
+  await editConfigFile(context, (config, settings) => {
+    const written = settings.filter(([keys]) => keys.join(".") === name);
+    if (written.length === 0) throw unknownKeyFailure(name);
+    for (const [keys] of written) config.remove(keys);
+  });
 }
 
 /** Carries out `set`, `unset`, `add` or `remove`. */
@@ -187,6 +211,14 @@ export const registerConfig: RegisterCommands = (program, cli) => {
         ): [string, unknown] => [key, context.config[key] ?? null]);
         const rows = settings.map(([key, value]) => [key, formatValue(value ?? undefined)]);
         return await printTable(cli, Object.fromEntries(settings), rows);
+      }
+      if (action === "unset" && name && words.length === 0 && !settingNamed(name)) {
+        await removeUnknownKey(context, name);
+        return printResult(
+          cli,
+          { key: name, value: null },
+          () => `Removed ${name}, which is no setting.`,
+        );
       }
       const key = parseSettingKey(name);
       if (action === "get") {

@@ -50,7 +50,8 @@ export const registerGuard: RegisterCommands = (program, cli) => {
         () => "No memory files found.",
       );
     }
-    const paths = findings.filter(({ reason }) => !reason.includes("brief")).slice(0, 20)
+    const briefs = findings.filter(({ reason }) => reason.includes("brief"));
+    const paths = findings.filter((finding) => !briefs.includes(finding)).slice(0, 20)
       .map(({ path }) => asArgument(path));
     const moveCommand = `${pasteableCommand(["import", ...paths])} && git rm --cached ${
       paths.map(shellWord).join(" ")
@@ -62,8 +63,19 @@ export const registerGuard: RegisterCommands = (program, cli) => {
       }. Memory belongs in the vault, not in git:`,
       ...findings.map(({ path, reason }) => `  ${oneLine(path, 1000)} (${reason})`),
       ...paths.length > 0
-        ? [sanitiseLine(`Move them there: ${moveCommand}`)]
-        : ["Take the brief out: every session gets its own from the vault."],
+        ? [
+          sanitiseLine(
+            `Move ${briefs.length > 0 ? "the memory files" : "them"} there: ${moveCommand}`,
+          ),
+        ]
+        : [],
+      ...briefs.length > 0
+        ? [
+          `Take the brief out of ${
+            oneLine(briefs.map(({ path }) => path).join(", "), 1000)
+          }: every session gets its own from the vault.`,
+        ]
+        : [],
       "To commit anyway, set SKIP_MEMO_HOOK=1 or run: carryover config add guard.allow GLOB\n",
     ].join("\n"));
   });

@@ -134,7 +134,7 @@ function formatHostMemory({ hostMemory }: ImportReport): string {
   return hostMemory.map((totals) => {
     const amounts = FACT_OUTCOMES.filter(([outcome]) => totals[outcome] > 0)
       .map(([outcome, label]) => `${totals[outcome]} ${label}`);
-    return `Facts in ${totals.host}'s own memory: ${amounts.join("; ")}.`;
+    return `Notes in ${totals.host}'s own memory: ${amounts.join("; ")}.`;
   }).join("\n");
 }
 
@@ -150,9 +150,12 @@ export function formatDriftWarnings({ drift }: ImportReport): string {
 
 export function formatImportReport(env: Environment, report: ImportReport): string {
   const { dryRun, files, sessions, entries, records, hosts, filed } = report;
-  const added = `${entries} new ${entries === 1 ? "entry" : "entries"} in ${
-    count(sessions, "session")
-  }, and ${count(records, "record")}`;
+  const isOnlyRecords = records > 0 && entries === 0 && sessions === 0;
+  const added = isOnlyRecords
+    ? count(records, "record")
+    : `${entries} new ${entries === 1 ? "entry" : "entries"} in ${
+      count(sessions, "session")
+    }, and ${count(records, "record")}`;
   return [
     hosts.length > 0 && formatHostTable(hosts),
     formatIncomplete(env, report),

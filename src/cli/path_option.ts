@@ -4,6 +4,7 @@ import { projectPath } from "../capture/storable.ts";
 import type { Project } from "../projects/projects.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { exists, realPath } from "../system/files.ts";
+import { shellWord } from "../system/quoting.ts";
 import { literalPrefixOf } from "../text/globs.ts";
 import { splitList, withForwardSlashes } from "../text/handwritten_lists.ts";
 
@@ -12,11 +13,13 @@ import { splitList, withForwardSlashes } from "../text/handwritten_lists.ts";
  * already, unless it is explicitly relative (`.`, `./*`, `../x`) or exists only under the working
  * directory. For example, in `web/`, `src/app.ts` becomes `web/src/app.ts` if that file exists and
  * the root has no `src/app.ts`. A value that names no existing file may be a list of globs.
+ * `notify` gets a line for each glob that was converted, or that exists in both places.
  */
 export function toRepositoryGlobs(
   env: Environment,
   { checkout }: Project,
   values: string[],
+  notify?: (notice: string) => void,
 ): string[] {
   const top = checkout?.top;
   const cwd = realPath(env.cwd);
@@ -35,8 +38,22 @@ export function toRepositoryGlobs(
     );
     // Relative to the root, ".", "./*" and ".." would mean the whole repository or lead out of it.
     const isExplicitlyRelative = /^\.\/?$|^\.\/[*{]|^\.\.(?:\/|$)/.test(glob);
-    if (!existsOnlyInCwd && !isExplicitlyRelative) return glob;
     const fromRoot = join(cwd.slice(top.length + 1), glob);
-    return fromRoot.startsWith("../") ? join(cwd, glob) : fromRoot;
+    if (!existsOnlyInCwd && !isExplicitlyRelative) {
+      if (candidatePaths.some((path) => /[^./]/.test(path) && exists(`${cwd}/${path}`))) {
+        notify?.(
+          `The path ${glob} is taken from the repository's root. For the one in this folder, use --path ${
+            shellWord(fromRoot)
+          }`,
+        );
+      }
+      return glob;
+    }
+    if (fromRoot.startsWith("../")) return join(cwd, glob);
+    const alternative = isExplicitlyRelative
+      ? ""
+      : ` For ${glob} at the repository's root, use --path ${shellWord(join(top, glob))}`;
+    notify?.(`The path ${glob} is taken from this folder, as ${fromRoot}.${alternative}`);
+    return fromRoot;
   });
 }

@@ -13,7 +13,7 @@ import { requireLocalVault } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
 import type { Fields } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
-import { readTextInput } from "../system/stdio.ts";
+import { readTextInput, writeError } from "../system/stdio.ts";
 import { KINDS, SEVERITIES } from "../vault/records/record.ts";
 import {
   addProjectCommand,
@@ -27,6 +27,7 @@ import {
   runOperation,
 } from "./command_support.ts";
 import { guessKind, guessTitle } from "./guess_title_and_kind.ts";
+import { sanitiseLine } from "../text/sanitise.ts";
 import { toRepositoryGlobs } from "./path_option.ts";
 
 /** Adds the options for a record's fields, which `remember` and `edit` share. */
@@ -60,7 +61,12 @@ async function fieldsFromOptions(cli: Cli, options: Fields): Promise<Fields> {
     ...options,
     body: body === "-" ? await readTextInput(LIMITS.recordBody) : body,
     path: path &&
-      toRepositoryGlobs(cli.context.env, await projectFromOptions(cli, options, true), path),
+      toRepositoryGlobs(
+        cli.context.env,
+        await projectFromOptions(cli, options, true),
+        path,
+        (notice) => writeError(`carryover: ${sanitiseLine(notice)}\n`),
+      ),
     tag: tag?.filter((label) => label !== ""),
     command: command?.filter((pattern) => pattern !== ""),
   };

@@ -82,7 +82,7 @@ export async function checkExecutable(context: Context): Promise<Check[]> {
       )
       : ok(
         "executable.permissions",
-        "Permissions: it may not start arbitrary programs, load native code or query the system",
+        "Permissions are limited as intended: no arbitrary programs, native code or system queries",
       ),
     ...env.variables.CARRYOVER_OFF === "1"
       ? [

@@ -1,6 +1,6 @@
 /** Turns the commit ids in a search query into hits for the sessions behind those commits. */
 import { canonicalHostId } from "../hosts/hooks.ts";
-import { EVIDENCE_TEXT } from "../provenance/why_text.ts";
+import { evidenceText } from "../provenance/why_text.ts";
 import { describeError } from "../system/errors.ts";
 import { withoutBoldMarkers } from "../text/bold.ts";
 import { overlapsPeriod, parsePeriod } from "../text/periods.ts";
@@ -39,7 +39,7 @@ export async function commitHits(
       const request = link.asked ? ` Request [${link.asked.id}]: ${link.asked.text}` : "";
       const snippet =
         `Commit ${id.slice(0, 8)} "${answer?.commit?.subject}", ${link.confidence}: ` +
-        `the session ${EVIDENCE_TEXT[link.evidence]}.${request}`;
+        `the session ${evidenceText(link)}.${request}`;
       hits.push({
         id: session,
         kind: "session",

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { Failure } from "../system/errors.ts";
 import { asTexts } from "../system/json.ts";
 import { LIMITS } from "../system/limits.ts";
+import { pasteableCommand } from "../system/quoting.ts";
 import { changeKind, editRecord, prepareHandEdit } from "../vault/records/editing.ts";
 import { recordPath } from "../vault/records/files.ts";
 import { isGlobalId, isProtected, KINDS, recordId, SEVERITIES } from "../vault/records/record.ts";
@@ -85,6 +86,7 @@ export const editOperation = defineOperation({
       await prepareHandEdit(context, address);
       return { id: recordId(address), path: recordPath(context.env, address) };
     }
+    const sharingBefore = kind && await sharingStatus(call, recordId(address));
     let finalAddress = address;
     if (kind && kind !== address.kind) {
       const record = await openRecord(context, address);
@@ -111,7 +113,10 @@ export const editOperation = defineOperation({
       ? undefined
       : await findUnmatchedGlobs(call, fields.paths);
     const mayAffectSharing = (kind || shared !== undefined) && saved.outcome !== "proposed";
-    const sharing = mayAffectSharing ? await sharingStatus(call, saved.id) : undefined;
+    // A record that is shared by default needs a mention only if it was personal until now.
+    const sharing = mayAffectSharing
+      ? await sharingStatus(call, saved.id) ?? (sharingBefore === "personal" ? "shared" : undefined)
+      : undefined;
     const mayAffectCommands = (fields.commands || fields.stop !== undefined) &&
       saved.outcome !== "proposed";
     const trigger = mayAffectCommands ? await commandTrigger(call, saved.id) : {};
@@ -130,6 +135,9 @@ export const editOperation = defineOperation({
         : summary + (was ? `, which was ${was}` : ""),
       ...commandTriggerLines(output),
       ...sharingLines(output),
+      ...was && output.sharing === "shared"
+        ? [`To keep it personal: ${pasteableCommand(["edit", id, "--personal"], output.project)}`]
+        : [],
       ...unmatchedGlobLines(unmatched),
     ].join("\n");
   },

@@ -157,6 +157,8 @@ interface Resolution {
   outcome: "accepted" | "rejected" | "kept";
   /** Set if a distilled record was kept. */
   reviewed?: boolean;
+  /** For a conflict's copy that was accepted: the record that now has the copy's text. */
+  changed?: string;
 }
 
 /**
@@ -202,7 +204,7 @@ async function resolveConflict(
   call: Call,
   address: RecordAddress,
   accept: boolean,
-): Promise<string> {
+): Promise<Pick<Resolution, "id" | "changed">> {
   const { context, project, caller: writer } = call;
   const id = recordId(checkChangeable(call, address));
   const { records } = await listRecords(context, project.id, { kinds: [address.kind] });
@@ -227,7 +229,7 @@ async function resolveConflict(
     action: "archived",
     reason,
   });
-  return id;
+  return accept ? { id, changed: recordId(original) } : { id };
 }
 
 export const resolveReviewOperation = defineOperation({
@@ -268,17 +270,19 @@ export const resolveReviewOperation = defineOperation({
     for (const inputId of new Set(ids)) targets.push(await findReviewTarget(call, inputId));
     const accept = choice === "accept";
     for (const target of targets) {
-      const id = "edit" in target
-        ? await resolveProposal(call, target, accept)
+      const resolved = "edit" in target
+        ? { id: await resolveProposal(call, target, accept) }
         : await resolveConflict(call, target, accept);
-      settled.push({ id, outcome: accept ? "accepted" : "rejected" });
+      settled.push({ ...resolved, outcome: accept ? "accepted" : "rejected" });
     }
     return { settled };
   },
   formatText: ({ settled }) =>
-    settled.map(({ id, outcome, reviewed }) =>
+    settled.map(({ id, outcome, reviewed, changed }) =>
       outcome === "kept"
         ? `Kept ${id}${reviewed ? "" : ": it no longer counts as stale or as a copy"}`
-        : `${outcome === "accepted" ? "Accepted" : "Rejected"} the change: ${id}`
+        : `${outcome === "accepted" ? "Accepted" : "Rejected"} the change: ${
+          changed ? `${changed} now has the text of ${id}` : id
+        }`
     ).join("\n"),
 });

@@ -5,7 +5,9 @@ import { branchStatesFor } from "../handoff/branches/branch_states.ts";
 import { canAccessOwner, type Context } from "../home/context.ts";
 import { canonicalHostId } from "../hosts/hooks.ts";
 import { listProjects } from "../projects/projects.ts";
-import { searchProjects } from "../search/search.ts";
+import { parseQuery } from "../search/query.ts";
+import { type Hit, searchProjects } from "../search/search.ts";
+import { queryTerms, termsOf, wordPattern } from "../search/terms.ts";
 import { topicNames } from "../search/topics.ts";
 import { Failure } from "../system/errors.ts";
 import { LIMITS } from "../system/limits.ts";
@@ -20,6 +22,8 @@ import { asUuid } from "./session_ids.ts";
 import { describeHits, formatSearchResults, type SearchResult } from "./search_text.ts";
 
 const DEFAULT_LIMIT = 10;
+/** A longer query is a sentence, of which some words are expected to match nothing. */
+const MAX_CHECKED_WORDS = 4;
 /** Matches a word that may be a commit's id, but not a part of a UUID. */
 const COMMIT_ID_WORD = /(?<![\w-])[0-9a-f]{7,64}(?![\w-])/gi;
 
@@ -28,6 +32,10 @@ interface SearchOutput {
   results: SearchResult[];
   /** Why git could not look up the commit that the query may name. */
   gitProblem?: string;
+  /** The filters that were given, if there are results only without them. */
+  hiddenBy?: string[];
+  /** The words of a short query that match nothing, although its other words do. */
+  unmatchedWords?: string[];
 }
 
 /** Throws a usage error if `topic` is not one of the known topics. */
@@ -36,6 +44,33 @@ export function checkTopic({ config }: Context, topic: string | undefined): void
   if (topic && !names.includes(topic)) {
     throw new Failure("USAGE", `Unknown topic "${topic}": use one of ${names.join(", ")}`);
   }
+}
+
+/** Returns the searched words of a short query that no hit's excerpt shows. */
+function wordsNotShown(query: string, hits: Hit[], now: number): string[] {
+  const words = [...new Set(query.match(wordPattern(query)))];
+  if (words.length < 2 || words.length > MAX_CHECKED_WORDS) return [];
+  const shown = new Set(hits.flatMap(({ snippet }) => termsOf(snippet)));
+  const missing = parseQuery(query, now).terms.filter((term) => !shown.has(term));
+  return words.filter((word) =>
+    !word.match(COMMIT_ID_WORD) && queryTerms(word).some((term) => missing.includes(term))
+  );
+}
+
+/** Says what the results alone do not show: the filters or the words that matched nothing. */
+function formatOutput(
+  { project, results, hiddenBy, unmatchedWords }: SearchOutput,
+  now: number,
+): string {
+  if (results.length === 0 && hiddenBy) {
+    const [filters, them] = hiddenBy.length > 1 ? ["filters", "them"] : ["filter", "it"];
+    return `Nothing found with the ${
+      hiddenBy.join(" and ")
+    } ${filters}. There are results without ${them}.`;
+  }
+  const words = unmatchedWords?.map((word) => `"${word}"`).join(" or ");
+  return (words ? `Nothing matches ${words}, so these results are for the other words.\n` : "") +
+    formatSearchResults(project, results, now);
 }
 
 export const searchOperation = defineOperation({
@@ -84,7 +119,24 @@ export const searchOperation = defineOperation({
     const inForce = await stillInForce(superseded, branchStatesFor(context, project));
     const wordHits = await searchProjects(context, projects, { ...search, literal, inForce });
     const hits = [...sessionHits, ...wordHits].slice(0, limit);
-    return { project: project.id, results: await describeHits(call, hits, query) };
+    const output: SearchOutput = {
+      project: project.id,
+      results: await describeHits(call, hits, query),
+    };
+    const matchesUnfiltered = async (words: string): Promise<boolean> =>
+      (await searchProjects(context, projects, { query: words, literal, inForce, limit: 1 }))
+        .length > 0;
+    if (hits.length === 0) {
+      const { kind, role, topic } = request;
+      const filters = Object.entries({ kind, host, role, topic, since, until })
+        .flatMap(([name, value]) => value ? name : []);
+      if (filters.length > 0 && await matchesUnfiltered(query)) output.hiddenBy = filters;
+    } else if (sessionHits.length === 0 && !literal) {
+      for (const word of wordsNotShown(query, hits, context.env.now())) {
+        if (!await matchesUnfiltered(word)) (output.unmatchedWords ??= []).push(word);
+      }
+    }
+    return output;
   },
   async addFromGit(call, input, output) {
     const ids = input.query.match(COMMIT_ID_WORD);
@@ -94,7 +146,7 @@ export const searchOperation = defineOperation({
     const results = [...hits, ...output.results].slice(0, input.limit ?? DEFAULT_LIMIT);
     return { ...output, results, gitProblem: problem };
   },
-  formatText: ({ project, results, gitProblem }, now) =>
-    formatSearchResults(project, results, now) +
-    (gitProblem ? `\nNo commit was looked up: ${gitProblem}` : ""),
+  formatText: (output, now) =>
+    formatOutput(output, now) +
+    (output.gitProblem ? `\nNo commit was looked up: ${output.gitProblem}` : ""),
 });

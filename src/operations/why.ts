@@ -7,6 +7,7 @@ import { fitToCheckout } from "../provenance/checkout_view.ts";
 import { openRepository, type Repository } from "../provenance/repository.ts";
 import { type FileTarget, readLine, resolveTarget } from "../provenance/target.ts";
 import {
+  countEditedFiles,
   type FileLink,
   linksForFile,
   type SessionSource,
@@ -176,7 +177,8 @@ async function describeLinks(
   const teammateOf = teammateFinder(context, project);
   const sessions: LinkedSession[] = [];
   for (const [index, { id, author, ...account }] of accounts.entries()) {
-    const { confidence, evidence, times, commit } = links[index] as FileLink;
+    const link = links[index] as FileLink;
+    const { confidence, evidence, times, commit } = link;
     // Several subagents lead to the same session.
     if (sessions.some((session) => session.id === id)) continue;
     sessions.push({
@@ -186,6 +188,9 @@ async function describeLinks(
       at: isoTime(Math.max(...times)),
       teammate: await teammateOf(author),
       commit: commit && shownCommit(commit),
+      commitFiles: evidence === "same-files" && finding.commit
+        ? { edited: link.editedFiles ?? countEditedFiles(link), total: finding.commit.files.length }
+        : undefined,
       ...account,
     });
   }

@@ -72,14 +72,18 @@ export async function traceCommit(
   return links.sort(sureFirst);
 }
 
+export const countEditedFiles = ({ edits }: Link): number =>
+  new Set(edits.map(({ path }) => path)).size;
+
 /**
  * Narrows a commit's links to one of its files. The result has the sessions that edited the file,
  * after any session that only ran the commit. A session that is linked only by its edits of other
  * files is dropped. If several sessions could have written the line, none of them is sure.
  */
-export function linksForFile(links: Link[], path: string): Link[] {
+export function linksForFile(links: Link[], path: string): FileLink[] {
   const narrowed = links.map((link) => ({
     ...link,
+    editedFiles: countEditedFiles(link),
     edits: link.edits.filter((edit) => edit.path === path),
   }));
   const editors = narrowed.filter(({ edits }) => edits.length > 0).map((link) => {
@@ -90,7 +94,7 @@ export function linksForFile(links: Link[], path: string): Link[] {
     return times.length > 0 ? { ...link, times } : link;
   });
   const others = narrowed.filter(({ edits, evidence }) =>
-    edits.length === 0 && evidence !== "edited"
+    edits.length === 0 && evidence !== "edited" && evidence !== "same-files"
   );
   const committers = others.filter(({ evidence }) => evidence === "committed");
   const candidates = editors.length > 0 ? editors : others;
@@ -132,6 +136,9 @@ export async function traceUncommitted(
 }
 
 export interface FileLink extends Link {
+  /** How many of the commit's files the session edited, if `edits` is narrowed to one file. */
+  editedFiles?: number;
+
   /** The file's newest commit that is linked to the session. */
   commit?: GitCommit;
 }

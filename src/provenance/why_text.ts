@@ -23,6 +23,8 @@ export interface LinkedSession extends Omit<Account, "author"> {
   teammate?: string;
   /** For a file: the session's latest commit of the file. */
   commit?: ShownCommit;
+  /** For `same-files`: how many files the commit has, and how many of them the session edited. */
+  commitFiles?: { edited: number; total: number };
 }
 
 export interface WhyAnswer {
@@ -47,15 +49,25 @@ const MAX_LISTED_RECORDS = 10;
 /** If the quotes are shorter than this, the commit's own message is shown too. */
 const SHORT_ANSWER_CHARACTERS = 1000;
 
-export const EVIDENCE_TEXT: Record<Evidence, string> = {
+const EVIDENCE_TEXT: Record<Exclude<Evidence, "same-files">, string> = {
   committed: "made this commit",
   squashed: "made commits that were squashed into this commit",
   merged: "made commits that this commit merged",
   "pull-request": "opened the pull request",
   edited: "edited the commit's files beforehand",
   subagent: "had a subagent at work when this commit was made",
-  "same-files": "edited the same files shortly before, but an earlier commit followed those edits",
 };
+
+/** Says what a session did towards a commit. */
+export function evidenceText(
+  { evidence, commitFiles }: Pick<LinkedSession, "evidence" | "commitFiles">,
+): string {
+  if (evidence !== "same-files") return EVIDENCE_TEXT[evidence];
+  const files = commitFiles && commitFiles.total > 1
+    ? `${commitFiles.edited} of the commit's ${commitFiles.total} files`
+    : "the commit's file";
+  return `edited ${files} shortly before, possibly for an earlier commit`;
+}
 
 const localDate = (at: string): string => localTime(Date.parse(at)).slice(0, 10);
 
@@ -82,7 +94,7 @@ function sessionLines(session: LinkedSession, answer: WhyAnswer): string[] {
   const { id, host, teammate, branch, at, confidence, evidence, subagent, commit } = session;
   const details = [host, teammate && `by teammate ${teammate}`, branch, localDate(at)];
   const did = answer.commit
-    ? EVIDENCE_TEXT[evidence]
+    ? evidenceText(session)
     : commit
     ? `changed the file, ${evidence === "edited" ? "probably in" : "in"} ${commitText(commit)}`
     : "edited the file";

@@ -80,9 +80,7 @@ function unapprovedHookBlockers(site: Site, read: ReadConfig): HookBlocker[] {
       })
     )
   ).map(([event]) => event);
-  const message = `hooks are not approved in hooks.state, so Codex skips them: ${
-    unapprovedEvents.join(", ")
-  }`;
+  const message = `hooks are not approved yet, so Codex skips them: ${unapprovedEvents.join(", ")}`;
   return unapprovedEvents.length > 0 ? [{ message, fix: APPROVAL_INSTRUCTIONS }] : [];
 }
 
@@ -135,7 +133,7 @@ function enabledPlugins({ env }: Site, read: ReadConfig): string[] {
 function unapprovedPluginBlockers(site: Site, read: ReadConfig, plugin: string): HookBlocker[] {
   const isApproved = Object.entries(readApprovals(site, read))
     .some(([key, approval]) => key.startsWith(`${plugin}:`) && isActiveApproval(approval));
-  const message = "the plugin's hooks are not approved in hooks.state, so Codex skips them";
+  const message = "the plugin's hooks are not approved yet, so Codex skips them";
   return isApproved ? [] : [{ message, fix: APPROVAL_INSTRUCTIONS }];
 }
 

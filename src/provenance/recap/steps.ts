@@ -79,6 +79,8 @@ export function stepsOf(stored: Entry[], delegated: Entry[] = []): Step[] {
   let step = startStep();
   let lastCommitCommand = "";
   for (const entry of entries) {
+    // A handoff note may be added long after the work, and is no work on that day.
+    if (entry.type === "note") continue;
     const { at } = entry;
     if (entry.type === "session") branch = step.branch = entry.branch;
     else if (entry.type === "branch") {

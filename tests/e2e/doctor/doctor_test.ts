@@ -149,7 +149,11 @@ const FAULTS = [
     (_, { settings }) => edit(settings, "{", '{"disableAllHooks": true,'),
     /switched off by disableAllHooks/,
   ],
-  ["hooks that are not approved", (world) => world.install("codex"), /not approved in hooks.state/],
+  [
+    "hooks that are not approved",
+    (world) => world.install("codex"),
+    /not approved yet, so Codex skips/,
+  ],
   [
     "a missing memory extension",
     async (world) => await world.install("codex") && write(`${world.home}/.codex/auth.json`, "{}"),

@@ -49,6 +49,11 @@ scenario(
     });
     const expected = [...blocked, "pasted.txt"].sort();
     assert.deepEqual(await findings(world), expected);
+    includes(
+      (await world.run("guard check")).err,
+      "Move the memory files",
+      "brief out of pasted.txt",
+    );
     await world.git(world.cwd, "commit", "-qm", "x");
     assert.deepEqual([await findings(world), await findings(world, "--all")], [[], expected]);
   },

@@ -186,3 +186,18 @@ scenario("edits in another worktree or in a submodule are traced", async (world)
     assert.deepEqual(await shop.linked(target), [`${session} probable edited`]);
   }
 });
+
+scenario("an edit of another file of the commit is no evidence for a line", async (world) => {
+  const shop = await historyIn(world);
+  const session = await shop.session(["Fix the cart", edit("cart.ts")], { from: shop.start });
+  await shop.commit(shop.start + 10 * MINUTE, "Fix the cart", { "cart.ts": "x\n" });
+  await shop.commit(shop.start + 20 * MINUTE, "Release", {
+    "cart.ts": "y\n",
+    "package.json": "{}\n",
+  });
+  assert.deepEqual(await shop.linked("package.json:1"), []);
+  for (const target of ["HEAD", "cart.ts:1"]) {
+    assert.deepEqual(await shop.linked(target), [`${session} probable same-files`]);
+    includes(await shop.text("why", { target }), "edited 1 of the commit's 2 files");
+  }
+});
