@@ -3,10 +3,11 @@ import * as z from "zod/mini";
 import { surveyWork } from "../handoff/choose_work.ts";
 import { teammatesIn, toHandoff } from "../handoff/handoff.ts";
 import { fullHandoffLines } from "../handoff/text.ts";
-import { isNotesSession, NOTES_HOST, type Work } from "../handoff/work.ts";
+import { isNotesSession, NOTES_HOST, sessionTitle, type Work } from "../handoff/work.ts";
 import { randomId } from "../system/hash.ts";
 import { asList, type Fields, firstText } from "../system/json.ts";
 import { isoTime } from "../system/time.ts";
+import { oneLine } from "../text/sanitise.ts";
 import { readStart, sessionPath } from "../vault/sessions/session.ts";
 import { storeBatch } from "../capture/dedupe/store_entries.ts";
 import { resolveSession } from "./resolve_ids.ts";
@@ -78,6 +79,12 @@ function isShowOnly({ next, failed, question }: Fields): boolean {
   return lists.every((list) => !list) || lists.every((list) => list && asList(list).length === 0);
 }
 
+function noteConfirmation(work: Work): string {
+  if (isNotesSession(work)) return "Saved the note by itself, not as part of a session's work.";
+  const title = sessionTitle(work);
+  return `Added the note to session ${work.name}${title ? `: ${oneLine(title, 120)}` : "."}`;
+}
+
 export const handoffOperation = defineOperation({
   name: "handoff",
   description:
@@ -102,7 +109,8 @@ export const handoffOperation = defineOperation({
   async run(call, { next, failed, question: questions, session: requestedSession }) {
     const { context, project, caller: { branch, standpoint = {}, request = randomId() } } = call;
     const namedSession = requestedSession && await resolveSession(call, requestedSession);
-    if (!isShowOnly({ next, failed, question: questions })) {
+    const addsNote = !isShowOnly({ next, failed, question: questions });
+    if (addsNote) {
       const { start, earlierNotes } = await placeForNote(call, namedSession);
       await storeBatch(context, project, {
         start: { ...start, branch, worktree: project.checkout?.top },
@@ -121,7 +129,11 @@ export const handoffOperation = defineOperation({
     if (!work) return { branch, handoff: null, text: "No handoff yet." };
     const teammate = await teammatesIn(context, project, work);
     const text = fullHandoffLines(context.env, { work, git, teammate, standpoint }).join("\n");
-    return { branch, handoff: toHandoff(work, git, teammate), text };
+    // The note of a caller with a session of its own may be in other work than the handoff shows.
+    const isAboutShownWork = namedSession ||
+      (call.caller.origin === "person" && !call.caller.session);
+    const confirmation = addsNote && isAboutShownWork ? `${noteConfirmation(work)}\n\n` : "";
+    return { branch, handoff: toHandoff(work, git, teammate), text: confirmation + text };
   },
   handoffSessionShown: (input, { handoff }) =>
     input.session && isShowOnly(input) ? handoff?.session : undefined,

@@ -129,13 +129,11 @@ async function toResumable({ context, project }: Call, work: Work): Promise<Resu
 
 function weakMatchFailure(words: string, closest: Work[]): Failure {
   const candidates = closest.slice(0, MAX_CLOSEST.inError).map((work) =>
-    `${work.name} (${oneLine(sessionTitle(work) ?? "no text", 70)})`
+    `${work.name} (${oneLine(sessionTitle(work) ?? "no text", 30)})`
   );
   return new Failure(
     "NOT_FOUND",
-    `No work matches enough of "${
-      oneLine(words, 200)
-    }", so nothing was picked. Give other words, or the id of one of the closest: ${
+    `No work matches enough of "${oneLine(words, 200)}". Give other words, or one of these ids: ${
       candidates.join("; ")
     }`,
   );

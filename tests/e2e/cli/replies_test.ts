@@ -9,7 +9,9 @@ scenario("a note on old work is not work of today", async (world) => {
     "Add gift cards",
   );
   await world.ok("import");
-  await world.ok("handoff --session claude-old --next Deploy");
+  const reply = await world.ok("handoff --next Deploy");
+  assert.equal(reply.split("\n")[0], "Added the note to session claude-old: Add gift cards");
+  excludes(await world.ok("handoff"), "Added the note");
   excludes(await world.ok("recap"), "gift cards");
   includes(await world.ok("recap --since 2025-03-01"), "gift cards");
 });

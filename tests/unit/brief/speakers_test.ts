@@ -134,6 +134,18 @@ scenario("two versions are told as unsettled until someone chooses", async (worl
   excludes(await me.text("brief"), "unsettled");
 });
 
+scenario("accepting a conflict's copy names the record that changed", async (world, another) => {
+  const { me, mate, round } = await pair(world, another);
+  await me.remember("trap", "Otter ledger", "Round up");
+  await mate.remember("trap", "Otter ledger", "Round down");
+  await round(me, mate, me);
+  const copy = (await me.call("review")).items[0].ids.find((id) => id !== "trap-otter-ledger");
+  assert.equal(
+    await me.text("settle", { accept: [copy] }),
+    `Accepted the change: trap-otter-ledger now has the text of ${copy}`,
+  );
+});
+
 scenario(
   "saving under the title of a superseded or finished record tells it again",
   async (world) => {
