@@ -129,11 +129,11 @@ async function toResumable({ context, project }: Call, work: Work): Promise<Resu
 
 function weakMatchFailure(words: string, closest: Work[]): Failure {
   const candidates = closest.slice(0, MAX_CLOSEST.inError).map((work) =>
-    `${work.name} (${oneLine(sessionTitle(work) ?? "no text", 30)})`
+    `${work.name} (${oneLine(sessionTitle(work) ?? "no text", 40)})`
   );
   return new Failure(
     "NOT_FOUND",
-    `No work matches enough of "${oneLine(words, 200)}". Give other words, or one of these ids: ${
+    `No work matches enough of "${oneLine(words, 200)}", so nothing was picked. Closest: ${
       candidates.join("; ")
     }`,
   );

@@ -141,7 +141,7 @@ scenario("accepting a conflict's copy names the record that changed", async (wor
   await round(me, mate, me);
   const copy = (await me.call("review")).items[0].ids.find((id) => id !== "trap-otter-ledger");
   assert.equal(
-    await me.text("settle", { accept: [copy] }),
+    await me.text("settle", { choice: "accept", ids: [copy] }),
     `Accepted the change: trap-otter-ledger now has the text of ${copy}`,
   );
 });
