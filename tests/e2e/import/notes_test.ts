@@ -45,7 +45,7 @@ scenario("a note stays one record, whatever changes in it", async (world) => {
   await importNote(note, "# Cents\nUse cents.");
   assert.deepEqual(await shown(), ["fact | Cents (notes/cents.md) | active | # Cents\nUse cents."]);
   const closed = "---\nkind: plan\nstatus: done\n---\n# Cents\nUse cents.";
-  includes((await importNote(note, closed)).out, "and 1 record");
+  includes((await importNote(note, closed)).out, ": 1 record.");
   includes((await importNote(note, closed)).out, "and 0 records");
   assert.deepEqual(await shown(), ["plan | Cents (notes/cents.md) | done | # Cents\nUse cents."]);
   await memory.call("edit", { id: (await records())[0].id, body: "My own words" });
