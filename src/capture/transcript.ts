@@ -34,8 +34,6 @@ import {
 } from "./unchanged.ts";
 import { appendToSessionOperation } from "../operations/hook_operations.ts";
 
-export type { CaptureProgress };
-
 /** Identifies the session to capture, and the project to store it in. */
 export interface SessionRef extends SessionFacts {
   host: string;

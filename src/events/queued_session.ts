@@ -5,7 +5,7 @@
 import { BACKLOG_REASON, captureQueued, setWaitingReason } from "../capture/catch_up.ts";
 import { isIgnored } from "../capture/consent.ts";
 import { type QueuedSession, readQueued, writeQueued } from "../capture/queue.ts";
-import type { CaptureProgress } from "../capture/transcript.ts";
+import type { CaptureProgress } from "../capture/unchanged.ts";
 import { locateTranscript } from "../hosts/transcripts.ts";
 import { codeOf, describeError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
