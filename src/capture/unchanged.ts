@@ -1,6 +1,7 @@
 /**
- * Tells from a transcript's cursor that there is nothing to capture. This is apart from
- * `transcript.ts`, so that a session's start need not load the readers and redaction to find out.
+ * Uses a transcript's cursor to detect that there is nothing new to capture. This module is
+ * separate from `transcript.ts`, so that a session's start can make that check without loading the
+ * transcript readers and redaction.
  */
 import type { Context } from "../home/context.ts";
 import { sessionName } from "../home/layout.ts";

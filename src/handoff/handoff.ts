@@ -19,7 +19,7 @@ export interface Handoff extends Required<SessionNote> {
   session: string;
   host: string;
   at: number;
-  /** The names of the teammates, if any, who wrote this session, a session that it continues, or a note. */
+  /** The teammates, if any, who wrote this session, a session that it continues, or a note. */
   teammate?: string;
   branch?: string;
   /** The earlier sessions that this session continues, most recent first. */

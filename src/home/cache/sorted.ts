@@ -2,9 +2,9 @@
  * A cache for a large table of strings, of which a reader needs only a few entries, such as an
  * inverted index. Parsing the whole table would cost a hook more than all its other work.
  *
- * The file's first line has the length of a JSON header, and the header. Each further line is a key,
- * a tab and a value, sorted by key, so no key or value may contain a tab or a line break. The lines
- * are divided into blocks. The header has each block's first key and position, so a look-up reads
+ * The file's first line is a JSON header, preceded by its length. Each further line is a key, a tab
+ * and a value, so no key or value may contain a tab or a line break. The lines are sorted by key
+ * and divided into blocks. The header has each block's first key and position, so a look-up reads
  * only one block.
  */
 import { attempt } from "../../system/errors.ts";

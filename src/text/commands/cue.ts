@@ -24,8 +24,9 @@ export function cueOf(pattern: string): string {
 export const POWERSHELL_NAMES = ["pwsh", "powershell"];
 
 /**
- * Whether a line contains a pattern's cue, in any case, and with quotes and escapes removed. The bridge's prefilter makes the same test, so the
- * prefilter never drops a line that the executable would match.
+ * Whether a line contains a pattern's cue, in any case, and with quotes and escapes removed. The
+ * bridge's prefilter makes the same test, so the prefilter never drops a line that the executable
+ * would match.
  */
 export function containsCue(line: string, pattern: string): boolean {
   const text = line.toLowerCase().replace(/["'\\`^]/g, "");

@@ -1,4 +1,4 @@
-/** Says what is known of the shell that ran a line, before the line's own text is looked at. */
+/** Infers which shell ran a command line from the tool call and the system, not from its text. */
 import { isWindowsPath } from "../../system/paths.ts";
 
 /**
@@ -22,8 +22,8 @@ export function shellHintOn(isWindows: boolean, { name, shell }: ShellCall): She
 }
 
 /**
- * Returns the hint for a call of a session. The session's work tree tells the system, so the hint is
- * the same on every machine that reads the session.
+ * Returns the hint for a call of a session. The path of the session's work tree shows the operating
+ * system, so the hint is the same on every machine that reads the session.
  */
 export const shellHintOf = (call: ShellCall, worktree: string | undefined): ShellHint | undefined =>
   shellHintOn(isWindowsPath(worktree), call);
