@@ -3,8 +3,15 @@
  * pure state machine: its inputs are the session's state, an event, and the rules of the host's
  * dialect.
  */
+import { DUPLICATE_WINDOW_MS } from "../capture/dedupe/repeated_hooks.ts";
 import type { Dialect, HookEvent, HookInput } from "../hosts/shared/hooks/dialect.ts";
 import { checksum } from "../system/hash.ts";
+
+/** A hash of a hook call's event and input, and the time of the call. */
+interface HookCallMark {
+  key: string;
+  at: number;
+}
 
 /** What has been shown to the model and is still in its context window. Stored between hooks. */
 export interface DeliveryState {
@@ -18,11 +25,14 @@ export interface DeliveryState {
   beforeEdit?: string[];
   /** How many compactions the transcript had when it was last read. */
   compactions?: number;
+  /** The last hook call, other than `opening`. Detects a duplicate if a hook is registered twice. */
+  last?: HookCallMark;
   /**
-   * A hash and the time of the last hook call. Detects a duplicate call if a hook is registered
-   * twice.
+   * The call that opened or resumed the session, until a call other than a prompt follows. It is
+   * kept apart because a host may run the hooks of the start and of the first prompt at the same
+   * time, so that a call of one kind comes between two calls of the other.
    */
-  last?: { key: string; at: number };
+  opening?: HookCallMark;
 }
 
 export interface HookStart {
@@ -61,8 +71,6 @@ export type DeliveryRules = Pick<
   | "contextLastsOneTurn"
 >;
 
-/** An identical hook call within this time counts as a duplicate from a second registration. */
-const DUPLICATE_WINDOW_MS = 4000;
 const MAX_SHOWN_KEYS = 400;
 
 export function replyReachesModel(
@@ -76,11 +84,14 @@ function withBriefLost(state: DeliveryState): DeliveryState {
   return { ...state, briefed: undefined, owed: true, shown: [], beforeEdit: [] };
 }
 
+/** Whether a `session-start` hook with this source comes in the middle of a running session. */
+const isRestart = (source = ""): boolean => /^(?:compact|clear|load)$/.test(source);
+
 function losesBrief({ event, input: { source } }: HookStart, rules: DeliveryRules): boolean {
   if (event === "pre-compact") return rules.compactionSignal === "pre-compact";
   if (event === "prompt") return !!rules.contextLastsOneTurn;
   return event === "session-start" &&
-    (source === "resume" ? !rules.resumeKeepsBrief : /^(?:compact|clear|load)$/.test(source ?? ""));
+    (source === "resume" ? !rules.resumeKeepsBrief : isRestart(source));
 }
 
 function contentDue(
@@ -133,12 +144,18 @@ function mayRunTwice({ event, input }: HookStart): boolean {
 
 function onHook(before: DeliveryState, hook: HookStart, rules: DeliveryRules): DeliveryStep {
   const key = hookCallKey(hook);
-  const isDuplicate = before.last?.key === key && hook.at - before.last.at < DUPLICATE_WINDOW_MS;
+  const isOpening = hook.event === "session-start" && !isRestart(hook.input.source);
+  const previous = isOpening ? before.opening : before.last;
+  const isDuplicate = previous?.key === key && hook.at - previous.at < DUPLICATE_WINDOW_MS;
   const onDuplicate = isDuplicate && !before.owed
     ? (mayRunTwice(hook) ? "rerun" : "skip")
     : undefined;
   if (onDuplicate === "skip") return { state: before, onDuplicate };
-  const withLastCall = isDuplicate ? before : { ...before, last: { key, at: hook.at } };
+  const call = { key, at: hook.at };
+  const marks = isOpening
+    ? { opening: call }
+    : { last: call, opening: hook.event === "prompt" ? before.opening : undefined };
+  const withLastCall = isDuplicate ? before : { ...before, ...marks };
   const state = losesBrief(hook, rules) ? withBriefLost(withLastCall) : withLastCall;
   return { state, due: contentDue(state, hook, rules), onDuplicate };
 }

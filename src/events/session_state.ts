@@ -43,9 +43,21 @@ export function readSessionState(env: Environment, project: string, name: string
   return Array.isArray(state?.shown) ? state : { shown: [] };
 }
 
+const copyOf = (state: SessionState): SessionState => JSON.parse(JSON.stringify(state));
+
+/** Returns the fields of `state` that differ from `original`, including those set to undefined. */
+function changedFields(original: SessionState, state: SessionState): Partial<SessionState> {
+  return Object.fromEntries(
+    Object.entries(state).filter(([field, value]) =>
+      JSON.stringify(value) !== JSON.stringify(original[field as keyof SessionState])
+    ),
+  );
+}
+
 /**
- * Runs `work` on a session's state under a lock, and saves the state. If locking fails, runs `work`
- * unlocked.
+ * Runs `work` on a session's state under a lock, and saves the state. If locking fails, for example
+ * because a slow start holds the lock, runs `work` unlocked. Each hook therefore saves only the
+ * fields that it changed, and leaves the other hook's changes in place.
  */
 export async function withSessionState<T>(
   { env, deadline }: Context,
@@ -57,9 +69,14 @@ export async function withSessionState<T>(
   const run = async (): Promise<T> => {
     hasStarted = true;
     const state = readSessionState(env, project, name);
+    let saved = copyOf(state);
     const save = (): boolean =>
       attempt(() => {
-        overwriteState(statePath(env, "sessionState", project, name), state);
+        overwriteState(statePath(env, "sessionState", project, name), {
+          ...readSessionState(env, project, name),
+          ...changedFields(saved, state),
+        });
+        saved = copyOf(state);
         return true;
       }) ?? false;
     try {

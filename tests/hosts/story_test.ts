@@ -171,5 +171,6 @@ hostScenario("Copilot runs Claude Code's project hooks beside its own, and is br
   await world.remember(TRAP.kind, TRAP.title, TRAP.body);
   assert.equal(occurrences((await session("copilot", REQUEST, [])).requests[0], TRAP.body), 1);
   assert.deepEqual(spokenIn(world.entries()), [REQUEST, "Done."]);
+  assert.equal(world.entries().filter(({ type }) => type === "end").length, 1);
   assert.deepEqual([...new Set(world.journal().map(({ host }) => host))], ["copilot"]);
 });

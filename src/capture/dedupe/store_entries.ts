@@ -14,6 +14,7 @@ import { withoutPurgedTurns } from "../../vault/sessions/purged_turns.ts";
 import { updateRecentSession } from "../../vault/sessions/recent.ts";
 import { newEntries, withoutProvisional } from "./new_entries.ts";
 import { isProvisional } from "../../vault/sessions/provisional.ts";
+import { repeatsRecentHook } from "./repeated_hooks.ts";
 import { dropAlreadyStored } from "./second_source.ts";
 import { rewriteSession } from "../../vault/sessions/rewriting.ts";
 import {
@@ -117,7 +118,9 @@ export async function storeBatch(
     const trailingProvisional = stored.slice(
       1 + stored.findLastIndex((entry) => !isProvisional(entry)),
     );
-    const offered = mayBeReread
+    const offered = unpurged.every(isProvisional) && repeatsRecentHook(unpurged, stored)
+      ? []
+      : mayBeReread
       ? dropAlreadyStored(unpurged, stored)
       : withoutProvisional(unpurged, trailingProvisional);
     const { entries, repeating: endsWithDuplicate } = newEntries(offered, {

@@ -35,6 +35,24 @@ const TABLE = [
     "brief skip - skip",
   ],
   [
+    "twins are skipped when the start and the first prompt interleave",
+    "forgetful",
+    [start("resume"), twin(prompt()), twin(start("resume")), twin(prompt())],
+    "brief - skip skip",
+  ],
+  [
+    "a start or a prompt after a finished turn is no twin",
+    "forgetful",
+    [start("resume"), ...[prompt(), { event: "stop" }, start("resume"), prompt()].map(twin)],
+    "brief - - brief -",
+  ],
+  [
+    "a second clear after a prompt is no twin",
+    "usual",
+    [start("clear"), ...[prompt(), start("clear"), prompt()].map(twin)],
+    "brief - brief -",
+  ],
+  [
     "a twin of a compaction's start is skipped",
     "usual",
     [start("compact"), twin(start("compact"))],
