@@ -155,6 +155,10 @@ const TABLE = {
     path: "sync-erasure",
     holds: "A marker that the sync repositories may contain erased text",
   },
+  lastErasure: {
+    path: "last-erasure",
+    holds: "A random id that changes with each purge, so that no cache under construction survives",
+  },
   autoSync: { path: "auto-sync.json", holds: "When autoSync last ran, and what went wrong" },
   syncNews: {
     path: "news/<owner>.json",

@@ -3,12 +3,13 @@
  */
 import { type DerivedCache, derivedCache } from "../home/cache/derived.ts";
 import { type FoldPosition, openFold } from "../home/cache/folded.ts";
+import { watchForErasure } from "../home/cache/erasure.ts";
 import { type Context, withNamedLock } from "../home/context.ts";
 import { invalidatePrefilter } from "../events/prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
 import { isPast } from "../system/deadline.ts";
-import { attempt } from "../system/errors.ts";
-import { exists, modifiedAt, removeFile, statOf } from "../system/files.ts";
+
+import { modifiedAt, statOf } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { sessionsStamp } from "../vault/sessions/folder_stamp.ts";
 import { CLOCK_SLACK_MS } from "../vault/sessions/recent.ts";
@@ -182,6 +183,7 @@ function foldSessions(
  */
 function rebuildLessons(context: Context, project: string, changedSession?: string): LessonsFile {
   const { env } = context;
+  const watch = watchForErasure(env);
   const stamp = sessionsStamp(env, project);
   const cache = lessonsCache(env, project);
   const evidenceCache = evidenceCacheOf(context, project);
@@ -206,13 +208,7 @@ function rebuildLessons(context: Context, project: string, changedSession?: stri
     { lessons, ...summariseFixes(history, dismissedIds), partial: !isComplete || undefined },
     stamp,
   );
-  // A purge may have deleted the caches meanwhile, and the session's commands must not return.
-  const isPurged = (name: string): boolean => !exists(sessionPath(env, project, name));
-  if (sessionsStamp(env, project) !== stamp && Object.keys(sessions).some(isPurged)) {
-    for (const name of ["evidence", "lessons"] as const) {
-      attempt(() => removeFile(statePath(env, name, project)));
-    }
-  }
+  watch.discardIfErased(statePath(env, "evidence", project), statePath(env, "lessons", project));
   const addsPrefilterWords =
     hasNewWords(file.repairCues.programs, before?.repairCues.programs ?? []) ||
     hasNewWords(file.repairCues.phrases, before?.repairCues.phrases ?? []);

@@ -4,6 +4,7 @@
  */
 import { basename } from "pathe";
 import { derivedCache } from "../home/cache/derived.ts";
+import { watchForErasure } from "../home/cache/erasure.ts";
 import { statePath } from "../home/state.ts";
 import { type Environment, isWithin } from "../system/environment.ts";
 import { resolvePath } from "../system/paths.ts";
@@ -221,7 +222,9 @@ function activityOf(session: string, text: string): Activity {
 
 /** Returns the activity of every session. Only the sessions that have changed are read again. */
 function allActivities(env: Environment, project: string): Activity[] {
-  const cache = derivedCache<CachedActivity[]>(statePath(env, "activity", project));
+  const watch = watchForErasure(env);
+  const cachePath = statePath(env, "activity", project);
+  const cache = derivedCache<CachedActivity[]>(cachePath);
   const cached = new Map(cache.previous()?.map((row) => [row.activity.session, row]));
   const rows = sessionNames(env, project).map((session) => {
     const path = sessionPath(env, project, session);
@@ -232,7 +235,9 @@ function allActivities(env: Environment, project: string): Activity[] {
   });
   const isCurrent = rows.length === cached.size &&
     rows.every((row) => row === cached.get(row.activity.session));
-  return (isCurrent ? rows : cache.write(rows)).map(({ activity }) => activity);
+  if (!isCurrent) cache.write(rows);
+  watch.discardIfErased(cachePath);
+  return rows.map(({ activity }) => activity);
 }
 
 /** Returns the activity of each session that changed the repository in the period. */

@@ -1,4 +1,5 @@
 /** Permanently removes a record or a session. */
+import { markErasure } from "../home/cache/erasure.ts";
 import type { Context } from "../home/context.ts";
 import { prepareVault } from "../home/format.ts";
 import { GLOBAL } from "../home/layout.ts";
@@ -36,6 +37,7 @@ const SESSION_CACHE_FILES =
  * the global owner this covers every project, since all their caches include global records.
  */
 export function eraseDerived({ env }: Context, owner: string, from?: "records"): void {
+  markErasure(env);
   for (const name of owner === GLOBAL ? listNames(cacheFolder(env)) : [owner]) {
     const folder = cacheFolder(env, name);
     const files = from && statOf(folder)?.isDirectory

@@ -1,5 +1,6 @@
 /** Writes the pages of `view`: one for each project, and an overview of all projects. */
 import { derivedCache } from "../home/cache/derived.ts";
+import { rewriteIfErased } from "../home/cache/erasure.ts";
 import type { Context } from "../home/context.ts";
 import { statePath } from "../home/state.ts";
 import { listProjects, type Project } from "../projects/projects.ts";
@@ -12,38 +13,42 @@ import { type ProjectSummary, summariseProject } from "./project_summary.ts";
 const summaryCache = ({ env }: Context, id: string) =>
   derivedCache<ProjectSummary>(statePath(env, "projectPageSummary", id));
 
-async function writeProjectPage(
+function writeProjectPage(
   context: Context,
   project: Project,
   hasOverview: boolean,
 ): Promise<ProjectSummary> {
-  const page = await collectProjectPage(context, project);
-  const html = pageHtml({ ...page.content, hasOverview }, page.conversations);
-  writeAtomic(statePath(context.env, "projectPage", project.id), html);
-  return summaryCache(context, project.id).write(summariseProject(page));
+  return rewriteIfErased(context.env, async () => {
+    const page = await collectProjectPage(context, project);
+    const html = pageHtml({ ...page.content, hasOverview }, page.conversations);
+    writeAtomic(statePath(context.env, "projectPage", project.id), html);
+    return summaryCache(context, project.id).write(summariseProject(page));
+  });
 }
 
 /**
  * Writes the overview, and the page of each project for which `reusableSummary` returns nothing.
  * Returns the overview's path.
  */
-async function writeOverviewAndPages(
+function writeOverviewAndPages(
   context: Context,
   currentProject: Project,
   reusableSummary: (id: string) => ProjectSummary | undefined,
 ): Promise<string> {
   const { env } = context;
-  const projects: ProjectSummary[] = [];
-  for (const { id, name, remotes, roots } of listProjects(env)) {
-    const project: Project = id === currentProject.id
-      ? currentProject
-      : { id, name, remote: remotes[0], root: roots[0], by: "name" };
-    projects.push(reusableSummary(id) ?? await writeProjectPage(context, project, true));
-  }
-  projects.sort((a, b) => (b.last ?? "").localeCompare(a.last ?? ""));
-  const path = statePath(env, "overviewPage");
-  writeAtomic(path, pageHtml({ now: env.now(), projects }));
-  return path;
+  return rewriteIfErased(env, async () => {
+    const projects: ProjectSummary[] = [];
+    for (const { id, name, remotes, roots } of listProjects(env)) {
+      const project: Project = id === currentProject.id
+        ? currentProject
+        : { id, name, remote: remotes[0], root: roots[0], by: "name" };
+      projects.push(reusableSummary(id) ?? await writeProjectPage(context, project, true));
+    }
+    projects.sort((a, b) => (b.last ?? "").localeCompare(a.last ?? ""));
+    const path = statePath(env, "overviewPage");
+    writeAtomic(path, pageHtml({ now: env.now(), projects }));
+    return path;
+  });
 }
 
 /**

@@ -4,12 +4,13 @@
  */
 import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
 import { type Fold, type FoldPosition, openFold } from "../../home/cache/folded.ts";
+import { watchForErasure } from "../../home/cache/erasure.ts";
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
-import { attempt } from "../../system/errors.ts";
-import { readSlice, removeFile } from "../../system/files.ts";
+
+import { readSlice } from "../../system/files.ts";
 import {
   checkedEntry,
   type Entry,
@@ -100,6 +101,7 @@ export async function digestOf(
 ): Promise<Digest | undefined> {
   if (!/^[\w-]+$/.test(name)) return undefined;
   const path = sessionPath(env, project, name);
+  const watch = watchForErasure(env);
   const cache = digestCache(env, project, name);
   const cached = cache.previous();
   const fold = openFold(path, cached?.position);
@@ -118,8 +120,7 @@ export async function digestOf(
     isComplete = startsOver || entries.length < BATCH_ENTRIES;
   } while (!isComplete && !isPast(deadline));
   const { position } = cache.write({ position: fold.position(), digest });
-  // A purge or a redaction may have deleted the caches meanwhile, and its text must not return.
-  if (fold.hasLostFile()) attempt(() => removeFile(statePath(env, "digest", project, name)));
+  watch.discardIfErased(statePath(env, "digest", project, name));
   if (isComplete) return digest;
   // Time ran out. The next call resumes from the saved position. For this call, skip ahead and fold
   // only the session's end.

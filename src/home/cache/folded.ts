@@ -43,8 +43,6 @@ export interface Fold {
   /** Counts the whole file as processed, for a caller that has just written all of its lines. */
   skipToEnd(): void;
   position(): FoldPosition;
-  /** Whether the file was removed or replaced after the fold was opened. */
-  hasLostFile(): boolean;
 }
 
 export function openFold(path: string, saved: FoldPosition | undefined): Fold {
@@ -73,6 +71,5 @@ export function openFold(path: string, saved: FoldPosition | undefined): Fold {
       [offset, isAtEnd] = [size, true];
     },
     position: () => ({ offset, fingerprint: fingerprintAt(offset), stamp: isAtEnd ? stamp : "" }),
-    hasLostFile: () => statOf(path)?.ino !== info?.ino,
   };
 }

@@ -1,6 +1,7 @@
 /** Keeps the brief in a file, for hosts that can get it only by reading a file. */
 import type { BriefRequest } from "../../brief/brief.ts";
 import type { ModelText } from "../../brief/record_line.ts";
+import { rewriteIfErased } from "../../home/cache/erasure.ts";
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { listState, statePath } from "../../home/state.ts";
@@ -18,9 +19,11 @@ export async function writeBriefFile(
   id = project.id,
 ): Promise<void> {
   const request = { budget: context.config.budget };
-  const text = `${(await compose(project, request)).text}\n`;
   const path = statePath(context.env, "briefFile", id);
-  if (readText(path) !== text) writeAtomic(path, text);
+  await rewriteIfErased(context.env, async () => {
+    const text = `${(await compose(project, request)).text}\n`;
+    if (readText(path) !== text) writeAtomic(path, text);
+  });
 }
 
 /** Rewrites the project's brief file, if it has one. After a global change, rewrites them all. */

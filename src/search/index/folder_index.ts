@@ -4,12 +4,13 @@
  * token's postings are the rows of the records that have the token.
  */
 import { openSortedCache, type SortedCache, writeSortedCache } from "../../home/cache/sorted.ts";
+import { watchForErasure } from "../../home/cache/erasure.ts";
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
-import { attempt } from "../../system/errors.ts";
-import { removeFile, UNSETTLED } from "../../system/files.ts";
-import { isOutdated, readRecord } from "../../vault/records/files.ts";
+
+import { UNSETTLED } from "../../system/files.ts";
+import { readRecord } from "../../vault/records/files.ts";
 import {
   groupStamp,
   listGroup,
@@ -120,20 +121,12 @@ async function updateIndex(
     }
   }
   indexed.forEach(({ stamp }, row) => table.set(stampKey(row), stamp));
-  const path = statePath(env, "recordIndex", owner, kind);
-  const index = writeSortedCache(path, {
+  return writeSortedCache(statePath(env, "recordIndex", owner, kind), {
     stamp: readCount < toIndex.size ? UNSETTLED : stamp,
     version,
     slugs: indexed.map(({ slug }) => slug),
     updated: indexed.map(({ updated }) => updated),
   }, table);
-  // A purge or a redaction may have deleted the caches meanwhile, and its words must not come back.
-  if (
-    groupStamp(env, owner, kind) !== stamp && indexed.some((summary) => isOutdated(env, summary))
-  ) {
-    attempt(() => removeFile(path));
-  }
-  return index;
 }
 
 /**
@@ -148,9 +141,11 @@ export async function loadFolderIndex(
 ): Promise<FolderIndex | undefined> {
   const stamp = groupStamp(context.env, owner, kind);
   if (!stamp) return undefined;
-  const old = openSortedCache<IndexSummary>(statePath(context.env, "recordIndex", owner, kind));
+  const path = statePath(context.env, "recordIndex", owner, kind);
+  const old = openSortedCache<IndexSummary>(path);
   const hasSameStamp = old?.summary.stamp === stamp;
   if ((request.quick && hasSameStamp) || isPast(context.deadline)) return old;
+  const watch = watchForErasure(context.env);
   let group: RecordGroup;
   let table: Map<string, string>;
   try {
@@ -163,5 +158,7 @@ export async function loadFolderIndex(
   }
   // Windows may refuse to replace a file that is open.
   old?.close();
-  return await updateIndex(context, group, old?.summary.slugs ?? [], table);
+  const index = await updateIndex(context, group, old?.summary.slugs ?? [], table);
+  watch.discardIfErased(path);
+  return index;
 }

@@ -1,20 +1,14 @@
 /** Reading records from their files. */
 import { ownerPath } from "../../home/layout.ts";
 import type { Environment } from "../../system/environment.ts";
-import { modifiedAt, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
+import { modifiedAt, statOf } from "../../system/files.ts";
 import { LIMITS } from "../../system/limits.ts";
 import { decodeStrictly } from "../../system/stdio.ts";
 import { parseRecord } from "./parsing.ts";
-import { fileOf, type MemoryRecord, type RecordAddress, type RecordSummary } from "./record.ts";
+import { fileOf, type MemoryRecord, type RecordAddress } from "./record.ts";
 
 export function recordPath(env: Environment, { owner, kind, slug }: RecordAddress): string {
   return ownerPath(env, owner, "records", kind, fileOf(slug));
-}
-
-/** Whether a record's file was removed or replaced after its summary was made. */
-export function isOutdated(env: Environment, summary: RecordSummary): boolean {
-  const info = statOf(recordPath(env, summary));
-  return !info || (summary.stamp !== UNSETTLED && summary.stamp !== stampOf(info));
 }
 
 /**

@@ -1,5 +1,6 @@
 /** A cached summary of each record in a folder, so that ranking them does not mean reading them. */
 import { derivedCache } from "../../home/cache/derived.ts";
+import { watchForErasure } from "../../home/cache/erasure.ts";
 import type { Context } from "../../home/context.ts";
 import { ownerPath } from "../../home/layout.ts";
 import { invalidatePrefilter } from "../../events/prefilter/invalidate.ts";
@@ -10,7 +11,7 @@ import { attempt, describeError } from "../../system/errors.ts";
 import { removeFile, settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts";
 import { checksum } from "../../system/hash.ts";
 import { recordWording } from "./duplicates.ts";
-import { isOutdated, readRecord } from "./files.ts";
+import { readRecord } from "./files.ts";
 import { listRecordFiles } from "./list_files.ts";
 import {
   type DamagedFile,
@@ -138,16 +139,6 @@ async function rescanFolder(
   return folder;
 }
 
-/**
- * Removes a cache that was just built from `folder`, if a record has changed meanwhile. A purge or a
- * redaction may have deleted the caches before this cache was written, and its text must not return.
- */
-export function discardIfOutdated(env: Environment, path: string, folder: RecordFolder): void {
-  const { owner, kind, stamp, nested, records } = folder;
-  if (!nested && stamp === stampOf(statOf(recordFolderPath(env, owner, kind)))) return;
-  if (records.some((summary) => isOutdated(env, summary))) attempt(() => removeFile(path));
-}
-
 export async function loadFolder(
   context: Context,
   owner: string,
@@ -162,6 +153,7 @@ export async function loadFolder(
   const cache = derivedCache<RecordFolder>(cachePath);
   const current = freshness === "folders" && cache.current(stampOf(info));
   if (current) return current;
+  const watch = watchForErasure(context.env);
   const old = cache.previous() ?? empty;
   const folder = await rescanFolder(context, old, directory);
   const comparisonKey = ({ stamp, version, damaged }: RecordFolder): string =>
@@ -169,7 +161,7 @@ export async function loadFolder(
   if (comparisonKey(folder) === comparisonKey(old)) return folder;
   attempt(() => removeFile(statePath(context.env, "shortlist", owner, kind)));
   cache.write(folder, folder.stamp);
-  discardIfOutdated(context.env, cachePath, folder);
+  watch.discardIfErased(cachePath);
   if (kind === "trap") invalidatePrefilter(context.env);
   return folder;
 }

@@ -4,6 +4,7 @@
  * records.
  */
 import { type DerivedCache, derivedCache } from "../../home/cache/derived.ts";
+import { watchForErasure } from "../../home/cache/erasure.ts";
 import type { Context } from "../../home/context.ts";
 import { GLOBAL } from "../../home/layout.ts";
 import { statePath } from "../../home/state.ts";
@@ -13,13 +14,7 @@ import { settledStamp, stampOf, statOf, UNSETTLED } from "../../system/files.ts"
 import { itemsMatchingFiles, literalPrefixOf, toNfc } from "../../text/globs.ts";
 import { openConflicts } from "./conflicts.ts";
 import { readRecord, recordPath } from "./files.ts";
-import {
-  discardIfOutdated,
-  loadFolder,
-  type RecordFolder,
-  recordFolderPath,
-  summaryOf,
-} from "./folder_cache.ts";
+import { loadFolder, type RecordFolder, recordFolderPath, summaryOf } from "./folder_cache.ts";
 import {
   isHostsNote,
   isOpen,
@@ -210,9 +205,10 @@ export async function loadShortlist(
     !list ||
     (locator && list.unlisted > 0 && list.staleSlugs !== await staleSlugs(list.records, locator))
   ) {
+    const watch = watchForErasure(env);
     const folder = await loadFolder(context, owner, kind, "folders");
     list = cache.write(await buildShortlist(context, folder, locator), folder.stamp);
-    discardIfOutdated(env, cachePath, folder);
+    watch.discardIfErased(cachePath);
   }
   const reader = context.visitor?.person?.toLowerCase() ?? "";
   const hidden = list.unlistedPersonal.filter(([person]) => person !== reader);
