@@ -34,16 +34,16 @@ async function manyRecords(world, kind) {
 
 scenario("an index that is being built does not bring back a purged record", async (world) => {
   const { context, project, paths } = await manyRecords(world, "fact");
-  const summaries = statePath(context.env, "summaries", project.id, "fact");
-  removeFile(summaries);
+  await pause(50);
+  await loadFolder(context, project.id, "fact", "files");
   const building = loadFolderIndex(context, project.id, "fact", {});
   // The build gives way after each record, so the purge can come after a few records were read.
-  for (let turn = 1; !exists(summaries); turn++) await (turn % 50 ? 0 : pause(0));
   for (let turn = 0; turn < 30; turn++) await 0;
   paths.forEach(removeFile);
   eraseDerived(context, project.id, "records");
   const index = await building;
   assert.ok(index.get("quokka"), "the build had read a record before the purge");
+  assert.ok(index.summary.slugs.length < paths.length, "the build was not over at the purge");
   index.close();
   excludes(cachedText(world), "quokka");
 });
