@@ -46,10 +46,15 @@ async function runLink(
   const conflictNote = conflicts > 0
     ? ` ${count(conflicts, "record")} differed, and both versions were kept.`
     : "";
+  // The memory of each project now also goes to the remotes of the other project.
+  const { describeRemote, remoteStatuses } = await import("../sync/remote_status.ts");
+  const remotes = await remoteStatuses(context, into.id);
+  const remoteLines = remotes.filter(({ project }) => project)
+    .map((remote) => sanitiseLine(`The merged project syncs with ${describeRemote(remote)}.`));
   printResult(
     cli,
     { from: from.id, into: into.id, conflicts },
-    () => `${from.id} is now part of ${into.id}.${conflictNote}`,
+    () => [`${from.id} is now part of ${into.id}.${conflictNote}`, ...remoteLines].join("\n"),
   );
 }
 

@@ -178,3 +178,20 @@ scenario("a redaction reaches the history of every remote", async (world, anothe
   await world.ok("sync");
   for (const remote of [team, box]) excludes(await historyOf(world, remote), "Tr0ub4dor9x");
 });
+
+scenario("a link names the remotes that get the merged project", async (world) => {
+  const [team, box] = [await emptyRemote(world), await emptyRemote(world, "box.git")];
+  const [shop, fork] = [await teammate(world), await teammate(world, "fork")];
+  await shop.converse("one", ["Feed the otter", "Fed"]);
+  await fork.converse("two", ["Count the minks", "Done"]);
+  await world.ok(["sync", "--project", shop.project.id, "--remote", team, "--sessions"]);
+  await world.ok(["sync", "--project", fork.project.id, "--remote", box]);
+  includes(
+    await world.ok(["project", "link", fork.project.id, shop.project.id]),
+    `The merged project syncs with ${team} (with sessions).`,
+    `The merged project syncs with ${box} (without sessions).`,
+  );
+  await world.ok("sync");
+  includes(await historyOf(world, team), "Count the minks");
+  excludes(await historyOf(world, box), "Count the minks", "Feed the otter");
+});
