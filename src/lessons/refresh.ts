@@ -8,7 +8,6 @@ import { type Context, withNamedLock } from "../home/context.ts";
 import { invalidatePrefilter } from "../events/prefilter/invalidate.ts";
 import { statePath } from "../home/state.ts";
 import { isPast } from "../system/deadline.ts";
-
 import { modifiedAt, statOf } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { sessionsStamp } from "../vault/sessions/folder_stamp.ts";

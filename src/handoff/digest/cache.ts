@@ -9,7 +9,6 @@ import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
 import type { Environment } from "../../system/environment.ts";
-
 import { readSlice } from "../../system/files.ts";
 import {
   checkedEntry,

@@ -8,7 +8,6 @@ import { watchForErasure } from "../../home/cache/erasure.ts";
 import type { Context } from "../../home/context.ts";
 import { statePath } from "../../home/state.ts";
 import { isPast } from "../../system/deadline.ts";
-
 import { UNSETTLED } from "../../system/files.ts";
 import { readRecord } from "../../vault/records/files.ts";
 import {
