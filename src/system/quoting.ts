@@ -19,14 +19,16 @@ export function powerShellString(text: string): string {
   return escaped === text ? `'${text}'` : `('${escaped}')`;
 }
 
+/** Puts text in PowerShell's single quotes. PowerShell takes typographic quotes for plain quotes. */
+export const powerShellLiteral = (text: string): string => `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
+
 /**
  * Quotes text as one word on Windows. Double quotes work in cmd, PowerShell and Git Bash alike.
- * Text that one of those would expand gets PowerShell's single quotes, which include typographic
- * ones.
+ * Text that one of those shells would expand gets PowerShell's single quotes.
  */
 function windowsWord(text: string): string {
   if (/^[\w./:+=-]+$/.test(text)) return text;
-  return /[$`%!"“”„\\\n]/.test(text) ? `'${text.replace(/['‘’‚‛]/g, "$&$&")}'` : `"${text}"`;
+  return /[$`%!"“”„\\\n]/.test(text) ? powerShellLiteral(text) : `"${text}"`;
 }
 
 export type UserShell = "posix" | "powershell" | "cmd";

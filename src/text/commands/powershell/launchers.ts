@@ -3,6 +3,7 @@
  * or `Start-Process`.
  */
 import { attempt } from "../../../system/errors.ts";
+import { powerShellLiteral } from "../../../system/quoting.ts";
 import type { ShellHint } from "../shell_hint.ts";
 
 /** What a launcher runs. */
@@ -21,8 +22,6 @@ export interface Launch {
 
 const LAUNCHER =
   /(?:^|[/\\])(pwsh|powershell|cmd|iex|invoke-expression|start-process|saps|start)(?:\.exe)?$/i;
-
-const quoted = (text: string): string => `'${text.replace(/['‘-‛]/g, "$&$&")}'`;
 
 /** Whether a word is one of the parameters, which PowerShell lets a caller abbreviate. */
 function isParameter(word: string, names: string): boolean {
@@ -53,7 +52,7 @@ function readPowerShell(program: string, args: string[], input: string): Launch 
     }
     if (isParameter(word, "file")) return { file: args.slice(at + 1) };
     if (isParameter(word, POWERSHELL_VALUE_PARAMETERS)) {
-      if (/^-w[do]/i.test(word)) enterFolder = `cd ${quoted(value)} && `;
+      if (/^-w[do]/i.test(word)) enterFolder = `cd ${powerShellLiteral(value)} && `;
       at++;
     } else if (!/^-|^\/\w+$/.test(word)) {
       const rest = args.slice(at);
@@ -90,7 +89,7 @@ function fromCmd(line: string): string {
     } else if (/^\d?[<>]/.test(token)) words.push(token);
     else {
       const text = token.replace(/"([^"]*)"?|\^([^])/g, "$1$2");
-      words.push(quoted(text));
+      words.push(powerShellLiteral(text));
     }
   }
   return parts.join(" ");
@@ -142,9 +141,9 @@ function readStartProcess(args: string[]): Launch {
     " ",
   );
   const words = line.match(/(?:"[^"]*"|\S)+/g)?.map((word) => word.replaceAll('"', "")) ?? [];
-  const enterFolder = given.folder.map((folder) => `cd ${quoted(folder)} && `).join("");
+  const enterFolder = given.folder.map((folder) => `cd ${powerShellLiteral(folder)} && `).join("");
   return {
-    script: `${enterFolder}& ${[...given.program, ...words].map(quoted).join(" ")}`,
+    script: `${enterFolder}& ${[...given.program, ...words].map(powerShellLiteral).join(" ")}`,
     shell: "powershell",
     hidesStatus: true,
     isBackground: !args.some((word) => /^-wait?$/i.test(word)),
