@@ -43,6 +43,7 @@ export function readSessionState(env: Environment, project: string, name: string
   return Array.isArray(state?.shown) ? state : { shown: [] };
 }
 
+/** Copies the state. Loading `structuredClone` would cost every hook more than this does. */
 const copyOf = (state: SessionState): SessionState => JSON.parse(JSON.stringify(state));
 
 /** Returns the fields of `state` that differ from `original`, including those set to undefined. */

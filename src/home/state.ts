@@ -157,7 +157,8 @@ const TABLE = {
   },
   lastErasure: {
     path: "last-erasure",
-    holds: "A random id that changes with each purge, so that no cache under construction survives",
+    holds:
+      "A random id that each purge changes, so that a process which is writing a cache notices",
   },
   autoSync: { path: "auto-sync.json", holds: "When autoSync last ran, and what went wrong" },
   syncNews: {

@@ -12,13 +12,15 @@ export const DUPLICATE_WINDOW_MS = 4000;
 const contentOf = (entry: Entry): string => JSON.stringify({ ...entry, id: "", at: 0 });
 
 /**
- * Whether every entry in `offered`, the entries of one hook, was stored moments ago. Only the last
- * stored entries count, because a user may repeat a prompt after something else has happened. A
- * tool call is identified by its id, so its entries may also precede those of parallel calls.
+ * Whether `offered` comes from a hook's payload, and all its entries were stored moments ago. An
+ * entry is compared only with the last stored entries, because a user may repeat a prompt after
+ * something else has happened. A tool call has its own id, so its entries are compared with all the
+ * stored entries: the entries of parallel calls may have been stored in between.
  */
 export function repeatsRecentHook(offered: Entry[], stored: Entry[]): boolean {
   const lastStored = stored.slice(-offered.length);
   return offered.every((entry) =>
+    isProvisional(entry) &&
     ("call" in entry ? stored : lastStored).some((other) =>
       isProvisional(other) && Math.abs(entry.at - other.at) < DUPLICATE_WINDOW_MS &&
       contentOf(other) === contentOf(entry)

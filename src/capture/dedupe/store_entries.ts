@@ -118,7 +118,7 @@ export async function storeBatch(
     const trailingProvisional = stored.slice(
       1 + stored.findLastIndex((entry) => !isProvisional(entry)),
     );
-    const offered = unpurged.every(isProvisional) && repeatsRecentHook(unpurged, stored)
+    const offered = repeatsRecentHook(unpurged, stored)
       ? []
       : mayBeReread
       ? dropAlreadyStored(unpurged, stored)
