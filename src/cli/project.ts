@@ -7,6 +7,8 @@ import { requireProject } from "../projects/identify.ts";
 import { listProjects, storeProject } from "../projects/projects.ts";
 import { memoryOf, requireLocalVault } from "../operations/routing/memory.ts";
 import { Failure } from "../system/errors.ts";
+import { pasteableCommand } from "../system/quoting.ts";
+import { writeError } from "../system/stdio.ts";
 import { count } from "../system/text.ts";
 import { sanitiseLine } from "../text/sanitise.ts";
 import {
@@ -37,6 +39,15 @@ async function runLink(
   const into = await requireProject(context, names.at(-1));
   const from = await requireProject(context, names.length === 2 ? names[0] : currentProject);
   for (const project of [into, from]) await storeProject(context, project);
+  const { withdrawPartialConsents } = await import("../sync/link_consent.ts");
+  const withdrawn = await withdrawPartialConsents(context, [from.id, into.id]);
+  if (withdrawn > 0) {
+    const command = pasteableCommand(["sync", "--sessions"], into.id);
+    writeError(
+      `carryover: Sessions no longer go to ${count(withdrawn, "destination")} that you chose for ` +
+        `only one of these projects. To send the sessions of both, run: ${command}\n`,
+    );
+  }
   const conflicts = await (await import("../sync/link.ts")).linkProjects(
     context,
     from.id,
@@ -46,7 +57,7 @@ async function runLink(
   const conflictNote = conflicts > 0
     ? ` ${count(conflicts, "record")} differed, and both versions were kept.`
     : "";
-  // The memory of each project now also goes to the remotes of the other project.
+  // The records of each project now also go to the remotes of the other project.
   const { describeRemote, remoteStatuses } = await import("../sync/remote_status.ts");
   const remotes = await remoteStatuses(context, into.id);
   const remoteLines = remotes.filter(({ project }) => project)

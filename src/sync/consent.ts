@@ -34,6 +34,9 @@ export function readConsent(env: Environment, key: string): Consent {
   return { wholeVault: wholeVault === true, projects: idsIn(projects), sessions: idsIn(sessions) };
 }
 
+/** Lists the keys of the destinations that have a consent. */
+export const consentKeys = (env: Environment): string[] => Object.keys(readAllConsents(env));
+
 /**
  * Updates the consent for one destination, which gets an entry even if nothing is agreed. The caller
  * holds the sync lock.

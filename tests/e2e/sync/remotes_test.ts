@@ -179,19 +179,53 @@ scenario("a redaction reaches the history of every remote", async (world, anothe
   for (const remote of [team, box]) excludes(await historyOf(world, remote), "Tr0ub4dor9x");
 });
 
-scenario("a link names the remotes that get the merged project", async (world) => {
+/** Shares two projects, each with its own remote. Only the shop's remote gets sessions. */
+async function shopAndFork(world, { forkHasSession }) {
   const [team, box] = [await emptyRemote(world), await emptyRemote(world, "box.git")];
   const [shop, fork] = [await teammate(world), await teammate(world, "fork")];
   await shop.converse("one", ["Feed the otter", "Fed"]);
-  await fork.converse("two", ["Count the minks", "Done"]);
+  await fork.remember("trap", "Cents", "from the fork");
+  if (forkHasSession) await fork.converse("two", ["Count the minks", "Done"]);
   await world.ok(["sync", "--project", shop.project.id, "--remote", team, "--sessions"]);
   await world.ok(["sync", "--project", fork.project.id, "--remote", box]);
+  return { team, box, ids: [fork.project.id, shop.project.id] };
+}
+
+for (const isReversed of [false, true]) {
+  const direction = isReversed ? "from" : "into";
+  scenario(
+    `a link ${direction} a project that sends sessions sends none of the other's`,
+    async (world) => {
+      const { team, box, ids } = await shopAndFork(world, { forkHasSession: true });
+      if (isReversed) ids.reverse();
+      const { code, out, err } = await world.run(["project", "link", ...ids]);
+      assert.equal(code, 0);
+      includes(
+        err,
+        "Sessions no longer go to 1 destination",
+        `sync --sessions --project ${ids[1]}`,
+      );
+      includes(
+        out,
+        `The merged project syncs with ${team} (without sessions).`,
+        `The merged project syncs with ${box} (without sessions).`,
+      );
+      await world.ok("sync");
+      includes(await historyOf(world, team), "from the fork");
+      excludes(await historyOf(world, team), "Count the minks");
+
+      await world.ok(["sync", "--sessions", "--project", ids[1], "--remote", team]);
+      includes(await historyOf(world, team), "Count the minks");
+      excludes(await historyOf(world, box), "Count the minks", "Feed the otter");
+    },
+  );
+}
+
+scenario("a link to a project without sessions keeps sending sessions", async (world) => {
+  const { team, box, ids } = await shopAndFork(world, { forkHasSession: false });
   includes(
-    await world.ok(["project", "link", fork.project.id, shop.project.id]),
+    await world.ok(["project", "link", ...ids]),
     `The merged project syncs with ${team} (with sessions).`,
     `The merged project syncs with ${box} (without sessions).`,
   );
-  await world.ok("sync");
-  includes(await historyOf(world, team), "Count the minks");
-  excludes(await historyOf(world, box), "Count the minks", "Feed the otter");
 });
